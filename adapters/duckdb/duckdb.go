@@ -1,0 +1,189 @@
+// Package duckdb runs SQL on an embedded DuckDB. It is not part of the supported API.
+package duckdb
+
+import (
+	"context"
+	"crypto/rand"
+	dbsql "database/sql"
+	"errors"
+	"fmt"
+	"iter"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	driver "github.com/duckdb/duckdb-go/v2"
+
+	"github.com/lakediff/lakediff/internal/engine"
+	"github.com/lakediff/lakediff/sql"
+)
+
+// Version is the release of DuckDB that is linked in. Extensions load only into the release they were built for.
+const Version = "v1.5.5"
+
+// pageValues is about how many values Stream holds at a time.
+const pageValues = 200_000
+
+// Config says how to open the engine. The zero value is an in-memory database with DuckDB's defaults.
+type Config struct {
+	// Database is a file to open for writing, in place of memory.
+	Database    string
+	MemoryLimit string
+	Threads     int
+	// TempDir is where the private folder for spilled data is made. Empty means the system's.
+	TempDir string
+}
+
+// Conn is one session in a database of its own.
+type Conn struct {
+	db *dbsql.DB
+	// Temporary relations and settings belong to a connection, so one is pinned, and used by one caller at a time.
+	conn     *dbsql.Conn
+	mu       sync.Mutex
+	spillDir string
+	streams  atomic.Int64
+}
+
+var _ engine.Conn = (*Conn)(nil)
+
+// Open starts an engine that downloads nothing unasked, and spills only to a private folder.
+func Open(ctx context.Context, config Config) (*Conn, error) {
+	spillDir, err := privateFolder(config.TempDir)
+	if err != nil {
+		return nil, err
+	}
+	settings := url.Values{
+		"autoinstall_known_extensions": {"false"},
+		"temp_directory":               {filepath.Join(spillDir, "spill")},
+	}
+	if config.MemoryLimit != "" {
+		settings.Set("memory_limit", config.MemoryLimit)
+	}
+	if config.Threads > 0 {
+		settings.Set("threads", strconv.Itoa(config.Threads))
+	}
+	c := &Conn{spillDir: spillDir}
+	connector, err := driver.NewConnector(config.Database+"?"+settings.Encode(), nil)
+	if err == nil {
+		c.db = dbsql.OpenDB(connector)
+		c.conn, err = c.db.Conn(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("starting DuckDB: %w", err), c.Close())
+	}
+	return c, nil
+}
+
+func privateFolder(parent string) (string, error) {
+	if parent == "" {
+		parent = os.TempDir()
+	}
+	folder := filepath.Join(parent, "lakediff-"+rand.Text()[:12])
+	if err := os.Mkdir(folder, 0o700); err != nil {
+		return "", fmt.Errorf("cannot make a temporary folder in %s: %w; choose another place with --temp-dir",
+			parent, errors.Unwrap(err))
+	}
+	return folder, nil
+}
+
+// TempDir is a private folder that is removed when the connection closes.
+func (c *Conn) TempDir() string { return c.spillDir }
+
+// Exec runs one statement or several.
+func (c *Conn) Exec(ctx context.Context, statement string) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, err := c.conn.ExecContext(ctx, statement)
+	return explain(ctx, err)
+}
+
+// Query returns the whole result of a query.
+func (c *Conn) Query(ctx context.Context, query string) ([]engine.Row, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	rows, err := c.conn.QueryContext(ctx, query)
+	if err != nil {
+		return nil, explain(ctx, err)
+	}
+	result, err := scanAll(rows)
+	return result, explain(ctx, errors.Join(err, rows.Close()))
+}
+
+func scanAll(rows *dbsql.Rows) ([]engine.Row, error) {
+	columns, err := rows.Columns()
+	if err != nil {
+		return nil, err
+	}
+	var result []engine.Row
+	targets := make([]any, len(columns))
+	for rows.Next() {
+		row := make(engine.Row, len(columns))
+		for i := range row {
+			targets[i] = &row[i]
+		}
+		if err := rows.Scan(targets...); err != nil {
+			return nil, err
+		}
+		result = append(result, row)
+	}
+	// The driver reports some failures only here, after what looks like an empty result.
+	return result, rows.Err()
+}
+
+// Probe runs a template of sql.Probe.
+func (c *Conn) Probe(ctx context.Context, name string, data any) ([]engine.Row, error) {
+	query, err := sql.Probe.Render(name, data)
+	if err != nil {
+		return nil, err
+	}
+	return c.Query(ctx, query)
+}
+
+// Stream stores the result in a temporary table, which can spill, and yields it from there in pages.
+func (c *Conn) Stream(ctx context.Context, query string) iter.Seq2[engine.Row, error] {
+	return func(yield func(engine.Row, error) bool) {
+		page := struct {
+			Table, Query string
+			From, To     int
+		}{Table: fmt.Sprint("lakediff_page_", c.streams.Add(1)), Query: query, To: 64}
+		if _, err := c.Probe(ctx, "page_store", page); err != nil {
+			yield(nil, err)
+			return
+		}
+		// A table that cannot be dropped goes with the connection.
+		defer func() { _, _ = c.Probe(context.WithoutCancel(ctx), "page_drop", page) }()
+		for {
+			rows, err := c.Probe(ctx, "page_fetch", page)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, row := range rows {
+				if !yield(row, nil) {
+					return
+				}
+			}
+			if len(rows) < page.To-page.From {
+				return
+			}
+			page.From, page.To = page.To, page.To+pageValues/len(rows[0])+1
+		}
+	}
+}
+
+// Close ends the session and removes its temporary folder.
+func (c *Conn) Close() error {
+	var errs []error
+	if c.conn != nil {
+		if err := c.conn.Close(); !errors.Is(err, dbsql.ErrConnDone) {
+			errs = append(errs, err)
+		}
+	}
+	if c.db != nil {
+		errs = append(errs, c.db.Close())
+	}
+	return errors.Join(append(errs, os.RemoveAll(c.spillDir))...)
+}

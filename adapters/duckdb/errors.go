@@ -1,0 +1,52 @@
+package duckdb
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+
+	driver "github.com/duckdb/duckdb-go/v2"
+)
+
+// Error is a failure inside the engine, cut down to its cause.
+type Error struct {
+	// Cause is the engine's message without its class, and without the excerpt of SQL that follows it.
+	Cause string
+	// Advice is the way out, where the cause is well known.
+	Advice string
+}
+
+func (e *Error) Error() string {
+	if e.Advice == "" {
+		return e.Cause
+	}
+	return e.Cause + "; " + e.Advice
+}
+
+var (
+	errorClass = regexp.MustCompile(`^([A-Za-z ]+ Error: |INTERNAL Error: )+`)
+	sqlExcerpt = regexp.MustCompile(`(?s)\n+(LINE \d+:|Stack Trace:|Possible (solutions|fixes):|This error signals).*`)
+)
+
+func explain(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	var failure *driver.Error
+	if !errors.As(err, &failure) {
+		return err
+	}
+	cause := sqlExcerpt.ReplaceAllString(errorClass.ReplaceAllString(failure.Msg, ""), "")
+	cause = strings.TrimSpace(strings.ReplaceAll(cause, "\n", " "))
+	switch {
+	case strings.Contains(cause, "No space left on device"), strings.Contains(cause, "max_temp_directory_size"):
+		return &Error{"the disk is full", "free some space, or spill to another disk with --temp-dir"}
+	case failure.Type == driver.ErrorTypeOutOfMemory:
+		return &Error{"out of memory", "raise --memory-limit, or lower --threads"}
+	}
+	return &Error{Cause: cause}
+}

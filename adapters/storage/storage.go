@@ -1,0 +1,88 @@
+// Package storage lists and reads the small files that tables keep their metadata in, wherever they lie.
+// It is not part of the supported API.
+package storage
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/lakediff/lakediff/adapters/duckdb"
+	"github.com/lakediff/lakediff/internal/engine"
+)
+
+// Entry is a file in a listing.
+type Entry struct {
+	// Path starts with the folder that was listed, and uses forward slashes.
+	Path     string
+	Size     int64
+	Modified time.Time
+}
+
+// Store reaches local files directly, and remote ones through the engine, so that both use the same credentials.
+// It is safe for concurrent use.
+type Store struct {
+	conn *duckdb.Conn
+}
+
+// New returns a store that works through conn.
+func New(conn *duckdb.Conn) *Store { return &Store{conn: conn} }
+
+// Probe runs a template of sql.Probe, for metadata that is itself Parquet.
+func (s *Store) Probe(ctx context.Context, name string, data any) ([]engine.Row, error) {
+	return s.conn.Probe(ctx, name, data)
+}
+
+// Read returns a whole file. A file that is not there gives fs.ErrNotExist.
+func (s *Store) Read(_ context.Context, path string) ([]byte, error) {
+	return os.ReadFile(path)
+}
+
+// List returns the files directly in a folder, sorted by name. A folder that is not there is empty.
+func (s *Store) List(_ context.Context, folder string) ([]Entry, error) {
+	children, err := os.ReadDir(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	var entries []Entry
+	for _, child := range children {
+		path := Join(folder, child.Name())
+		info, err := os.Stat(path)
+		if err == nil && !info.IsDir() {
+			entries = append(entries, Entry{Path: path, Size: info.Size(), Modified: info.ModTime()})
+		}
+	}
+	return entries, nil
+}
+
+// Join appends names to a local path or a URI.
+func Join(base string, names ...string) string {
+	return strings.TrimSuffix(filepath.ToSlash(base), "/") + "/" + strings.Join(names, "/")
+}
+
+// IsRemote reports whether a path is a URI of anything but a local file.
+func IsRemote(path string) bool {
+	scheme, _, found := strings.Cut(path, "://")
+	return found && scheme != "file" && !strings.Contains(scheme, "/")
+}
+
+// Normalize spells a location as the engine takes it: a file: URI becomes a path, and s3a: and s3n: become s3:.
+// It decodes no escapes.
+func Normalize(location string) string {
+	for _, alias := range []string{"s3a://", "s3n://"} {
+		if rest, ok := strings.CutPrefix(location, alias); ok {
+			return "s3://" + rest
+		}
+	}
+	if rest, ok := strings.CutPrefix(location, "file:"); ok && strings.HasPrefix(rest, "/") {
+		return strings.TrimPrefix(strings.TrimPrefix(rest, "//localhost"), "//")
+	}
+	return location
+}

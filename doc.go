@@ -1,0 +1,2 @@
+// Package lakediff compares two datasets down to the cell.
+package lakediff

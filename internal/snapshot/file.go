@@ -1,0 +1,84 @@
+package snapshot
+
+import (
+	"context"
+	"math/big"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/lakediff/lakediff/internal/schema"
+)
+
+// Unknown stands for a count that the metadata does not give.
+const Unknown = -1
+
+// Literal is a scalar from metadata, or nil for NULL. It is spelled so that a CAST from text reads it exactly:
+// dates and times in ISO 8601, timestamps in UTC, and blobs in plain hexadecimal.
+type Literal = *string
+
+// File is one Parquet data file of a snapshot.
+type File struct {
+	// Path is where the file lies now: a local path or a URI, not escaped in any way.
+	Path string
+	Size int64
+	// Rows counts the rows written to the file, deleted ones included. It can be Unknown.
+	Rows int64
+
+	// Partition holds the column values that the table's metadata or a folder name gives, by column name.
+	Partition map[string]Literal
+	// PartitionLabel names the file's partition for people, such as "day=2024-01-01/region=EU".
+	PartitionLabel string
+
+	// Deleted is nil when no row is deleted by position.
+	Deleted *Positions
+	// EqualityDeletes are the Iceberg delete files that apply to this file.
+	EqualityDeletes []*EqualityDelete
+
+	// Bounds gives the statistics of a top-level column, by its name in the snapshot. It can be nil.
+	Bounds func(column string) (Bounds, bool)
+
+	// Written is the file's own schema. It is filled in from the footer, only for files that will be read.
+	// Files with the same schema share one value.
+	Written *Written
+}
+
+// Written is the schema in a Parquet footer.
+type Written struct {
+	Columns []schema.Field
+}
+
+// Positions are the rows of a file that a deletion vector or position delete files remove, counted from zero.
+type Positions struct {
+	// ID is equal for two versions of one data file only if the same rows are deleted.
+	ID string
+	// Count is the number of deleted rows. It can be Unknown.
+	Count int64
+	// Load reads the positions. It is called only when they are needed, and its result goes in Rows.
+	Load func(context.Context) (*roaring64.Bitmap, error)
+	Rows *roaring64.Bitmap
+}
+
+// EqualityDelete is a Parquet file of values. A row that equals one of them in all the fields is deleted.
+type EqualityDelete struct {
+	Path string
+	// Fields are the columns to match on, as a table schema that is cut down to them: a nested field stands
+	// inside its structs. They need not be in the snapshot's schema any more.
+	Fields []schema.Field
+	// Written is filled in as for a File.
+	Written *Written
+}
+
+// Bounds enclose all the values of a column in a file. Where statistics are truncated or rounded,
+// the adapter widens them, so that they are safe to rule rows out by.
+type Bounds struct {
+	Min, Max Bound
+	// NoNulls is set only if the file is known to hold no NULL in the column.
+	NoNulls bool
+}
+
+// Bound is Text for a text column. For an integer or decimal it is a Number, and for a date or timestamp
+// the Number of microseconds since 1970. Columns of other types have no bounds.
+type Bound struct {
+	Number *big.Rat
+	Text   string
+}

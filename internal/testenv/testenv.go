@@ -1,0 +1,48 @@
+// Package testenv finds what scripts/setup installs, and starts the servers that tests need, on loopback.
+package testenv
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Root is the top of the checkout.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// Tool returns the path of something that scripts/setup installs, such as "bin/duckdb".
+// The test is skipped unless LAKEDIFF_TEST_ALL is set, and then a missing tool fails it.
+func Tool(t testing.TB, name string) string {
+	t.Helper()
+	if os.Getenv("LAKEDIFF_TEST_ALL") == "" {
+		t.Skipf("needs %s from scripts/setup: run make test-all", name)
+	}
+	tools := os.Getenv("LAKEDIFF_TOOLS")
+	if tools == "" {
+		tools = filepath.Join(Root(), ".tools")
+	}
+	path := filepath.Join(tools, name)
+	if _, err := os.Stat(path); err != nil {
+		t.Fatalf("run scripts/setup first: %v", err)
+	}
+	return path
+}
+
+// FreePort returns a loopback port that nothing listens on.
+func FreePort(t testing.TB) int {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	port := listener.Addr().(*net.TCPAddr).Port
+	if err := listener.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return port
+}

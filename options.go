@@ -1,0 +1,67 @@
+package lakediff
+
+// Options says what to compare, and how. The zero value compares every column exactly, with no key.
+//
+// Names and paths are spelled as on the command line: "amount", "address.city", "items[*].qty".
+type Options struct {
+	// Key lists the columns that identify a row. Without one, an Iceberg table's identifier fields are used,
+	// and failing that, rows are compared as multisets.
+	Key []string
+	// AllowDuplicates pairs up the rows that share a key, in place of failing with a [RepeatedKeyError].
+	AllowDuplicates bool
+
+	// Columns limits the comparison to these columns or paths, and Exclude leaves some out. Others are not read.
+	Columns, Exclude []string
+	// Rename maps a left column to its name on the right.
+	Rename map[string]string
+	// Where is a SQL condition that filters both sides first.
+	Where string
+
+	// Tolerances are of the form "[PATH=]N": "0.01" is absolute, "price=0.5%" relative, and "2s" is for times.
+	Tolerances []string
+	// IgnoreCase, Trim and EmptyAsNull loosen the comparison of text, except in the key.
+	IgnoreCase, Trim, EmptyAsNull bool
+	// Unordered lists, as "PATH" to compare one as a multiset, or "PATH=FIELD" to match its elements by a field.
+	Unordered []string
+
+	// Mask hides the values at these paths in everything that the result gives. They are still compared.
+	Mask []string
+
+	// SchemaOnly compares the schemas and reads no rows. StructuralOnly does so too, and also ignores types.
+	SchemaOnly, StructuralOnly bool
+
+	// MergeBase compares the right side with the common ancestor of two refs of one Iceberg table.
+	MergeBase bool
+	// Reader says how Delta and Iceberg tables are attached.
+	Reader Reader
+	// FullScan reads even the files that both sides share.
+	FullScan bool
+
+	// Engine says where the comparison runs, and with what resources.
+	Engine Engine
+
+	// Progress, if set, is called before each step of the work.
+	Progress func(Progress)
+}
+
+// Reader is a way to attach a Delta or Iceberg table.
+type Reader string
+
+// The readers. Both give the same rows.
+const (
+	// ReaderAuto takes the extension where it is installed and known to be right, unless the sides share files.
+	// An empty Reader means the same.
+	ReaderAuto Reader = "auto"
+	// ReaderExtension takes DuckDB's delta or iceberg extension.
+	ReaderExtension Reader = "extension"
+	// ReaderFiles reads the table's Parquet files, and needs no extension.
+	ReaderFiles Reader = "files"
+)
+
+// Progress says how far the work has come.
+type Progress struct {
+	// Step describes what is starting.
+	Step string
+	// Done of Total steps are finished.
+	Done, Total int
+}

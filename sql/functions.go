@@ -1,0 +1,54 @@
+package sql
+
+import (
+	"strconv"
+	"strings"
+	"text/template"
+	"unicode"
+)
+
+// functions are what templates can call. Users' text enters SQL only through name, text, path and comment.
+func functions(set *template.Template, dialect syntax) template.FuncMap {
+	return template.FuncMap{
+		"name":    dialect.name,
+		"text":    dialect.text,
+		"type":    dialect.typeName,
+		"path":    func(path string) string { return dialect.text(EscapeGlob(path)) },
+		"comment": comment,
+		// include is the template action as a function, so that a fragment can be an argument or be indented.
+		"include": func(name string, data any) (string, error) {
+			text, err := render(set, name, data)
+			return strings.TrimSpace(text), err
+		},
+		"indent": func(spaces int, text string) string {
+			return strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", spaces))
+		},
+		"args": func(pairs ...any) map[string]any {
+			named := make(map[string]any, len(pairs)/2)
+			for i := 0; i+1 < len(pairs); i += 2 {
+				named[pairs[i].(string)] = pairs[i+1]
+			}
+			return named
+		},
+		"add":  func(a, b int) int { return a + b },
+		"join": func(separator string, parts []string) string { return strings.Join(parts, separator) },
+	}
+}
+
+// comment keeps text on the one line of a SQL comment.
+func comment(text string) string {
+	var line strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			line.WriteRune(r)
+		} else {
+			line.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return line.String()
+}
+
+var globEscaper = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
+
+// EscapeGlob makes a path match only itself where the engine expects a pattern.
+func EscapeGlob(path string) string { return globEscaper.Replace(path) }

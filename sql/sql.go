@@ -1,0 +1,66 @@
+// Package sql holds all of lakediff's SQL, as embedded templates. It is not part of the supported API.
+//
+// The folder v1 is the comparison program: v1/common is shared, and each dialect's folder adds to it and overrides it.
+// The folder probe holds the queries with which adapters read metadata, which no program prints.
+package sql
+
+import (
+	"embed"
+	"fmt"
+	"strings"
+	"sync"
+	"text/template"
+)
+
+//go:embed probe
+var files embed.FS
+
+// Templates is a set of templates that can call each other by name. A file's name is its name without ".sql.tmpl".
+type Templates struct {
+	load func() (*template.Template, error)
+}
+
+// Probe holds the metadata queries, in DuckDB's dialect.
+var Probe = newTemplates(duckdbSyntax, "probe")
+
+// Render executes the named template.
+func (t Templates) Render(name string, data any) (string, error) {
+	set, err := t.load()
+	if err != nil {
+		return "", err
+	}
+	text, err := render(set, name, data)
+	return strings.TrimSpace(text), err
+}
+
+func render(set *template.Template, name string, data any) (string, error) {
+	var text strings.Builder
+	if err := set.ExecuteTemplate(&text, name, data); err != nil {
+		return "", fmt.Errorf("writing SQL: %w", err)
+	}
+	return text.String(), nil
+}
+
+// newTemplates parses the folders on first use. A later folder overrides an earlier one.
+func newTemplates(dialect syntax, folders ...string) Templates {
+	return Templates{load: sync.OnceValues(func() (*template.Template, error) {
+		set := template.New("").Option("missingkey=error")
+		set.Funcs(functions(set, dialect))
+		for _, folder := range folders {
+			entries, err := files.ReadDir(folder)
+			if err != nil {
+				return nil, err
+			}
+			for _, entry := range entries {
+				text, err := files.ReadFile(folder + "/" + entry.Name())
+				if err != nil {
+					return nil, err
+				}
+				if _, err := set.New(strings.TrimSuffix(entry.Name(), ".sql.tmpl")).Parse(string(text)); err != nil {
+					return nil, err
+				}
+			}
+		}
+		return set, nil
+	})}
+}
