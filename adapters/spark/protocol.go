@@ -67,6 +67,15 @@ func newMessage(name string) proto.Message {
 	return kind.New().Interface()
 }
 
+func message(name string, fields object) (proto.Message, error) {
+	text, err := json.Marshal(fields)
+	if err != nil {
+		return nil, err
+	}
+	filled := newMessage(name)
+	return filled, protojson.Unmarshal(text, filled)
+}
+
 // field follows field names down from a message. What is not set reads as its zero value.
 func field(message proto.Message, path ...protoreflect.Name) protoreflect.Value {
 	value := protoreflect.ValueOfMessage(message.ProtoReflect())
@@ -79,12 +88,7 @@ func field(message proto.Message, path ...protoreflect.Name) protoreflect.Value 
 func (c *Conn) request(method string, fields object) (proto.Message, error) {
 	all := object{"session_id": c.session, "user_context": object{"user_id": c.address.user}, "client_type": c.address.agent}
 	maps.Copy(all, fields)
-	text, err := json.Marshal(all)
-	if err != nil {
-		return nil, err
-	}
-	request := newMessage(method + "Request")
-	return request, protojson.Unmarshal(text, request)
+	return message(method+"Request", all)
 }
 
 func (c *Conn) withHeaders(ctx context.Context) context.Context {
