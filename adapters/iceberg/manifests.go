@@ -1,0 +1,216 @@
+package iceberg
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+
+	iceberggo "github.com/apache/iceberg-go"
+	"github.com/twmb/avro/ocf"
+	"golang.org/x/sync/errgroup"
+)
+
+// parallelReads is how many manifests are fetched and decoded at a time.
+const parallelReads = 8
+
+var errEncrypted = errors.New("the table is encrypted, which is not supported")
+
+// manifest holds the entries of a manifest file that are live.
+type manifest struct{ entries []*entry }
+
+// entry is a data file or a delete file.
+type entry struct {
+	iceberggo.DataFile
+	// path is as the metadata records it, which is how delete files name data files.
+	path      string
+	sequence  int64
+	partition *partition
+}
+
+// contents are the live files of a snapshot, sorted by path.
+type contents struct{ data, deletes []*entry }
+
+func (t *Table) contents(ctx context.Context, c *commit) (contents, error) {
+	listed, err := t.manifestList(ctx, c)
+	if err != nil {
+		return contents{}, err
+	}
+	manifests := make([]*manifest, len(listed))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelReads)
+	for i, file := range listed {
+		group.Go(func() (err error) {
+			manifests[i], err = t.manifests.get(file.FilePath(), func() (*manifest, error) { return t.readManifest(ctx, file) })
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return contents{}, err
+	}
+	var live contents
+	for _, m := range manifests {
+		for _, e := range m.entries {
+			if e.ContentType() == iceberggo.EntryContentData {
+				live.data = append(live.data, e)
+			} else {
+				live.deletes = append(live.deletes, e)
+			}
+		}
+	}
+	for _, entries := range [][]*entry{live.data, live.deletes} {
+		slices.SortFunc(entries, func(a, b *entry) int { return strings.Compare(a.path, b.path) })
+	}
+	return live, nil
+}
+
+// unlistedSpec marks a manifest that the metadata file names directly. Only its own header gives its spec.
+const unlistedSpec = -1
+
+func (t *Table) manifestList(ctx context.Context, c *commit) (listed []iceberggo.ManifestFile, err error) {
+	if c.EncryptionKey != "" {
+		return nil, errEncrypted
+	}
+	if c.ManifestList == "" {
+		if c.Manifests == nil {
+			return nil, fmt.Errorf("the metadata is corrupt: snapshot %d has no manifest list", c.ID)
+		}
+		for _, path := range c.Manifests {
+			listed = append(listed, iceberggo.NewManifestFile(1, path, 0, unlistedSpec, c.ID).Build())
+		}
+		return listed, nil
+	}
+	err = t.decodeAvro(ctx, "manifest list", c.ManifestList, func(data []byte) (err error) {
+		listed, err = iceberggo.ReadManifestList(bytes.NewReader(data))
+		if files, _ := c.count("total-data-files"); err == nil && len(listed) == 0 && files > 0 {
+			return errors.New("it is empty, though the snapshot has data files")
+		}
+		return err
+	})
+	return listed, err
+}
+
+func (t *Table) readManifest(ctx context.Context, file iceberggo.ManifestFile) (*manifest, error) {
+	if len(file.KeyMetadata()) > 0 {
+		return nil, errEncrypted
+	}
+	var m manifest
+	err := t.decodeAvro(ctx, "manifest", file.FilePath(), func(data []byte) (err error) {
+		m.entries, err = t.decodeManifest(file, data)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range m.entries {
+		if err := t.checkReadable(e); err != nil {
+			return nil, err
+		}
+	}
+	return &m, nil
+}
+
+func (t *Table) decodeManifest(file iceberggo.ManifestFile, data []byte) ([]*entry, error) {
+	spec, err := t.specOf(file, data)
+	if err != nil {
+		return nil, err
+	}
+	decoded, err := iceberggo.ReadManifest(file, bytes.NewReader(data), true)
+	if err != nil {
+		return nil, err
+	}
+	// Avro cannot tell that whole blocks are missing from the end. Old lists give -1 for the counts.
+	added, existing := int(file.AddedDataFiles()), int(file.ExistingDataFiles())
+	if len(decoded) < added+existing || min(added, existing) < 0 && int64(len(data)) < file.Length() {
+		return nil, errCutOff
+	}
+	partitions := newPartitions(spec)
+	entries := make([]*entry, len(decoded))
+	for i, d := range decoded {
+		e := &entry{DataFile: d.DataFile(), path: d.DataFile().FilePath(), sequence: d.SequenceNum()}
+		if file.Version() == 1 {
+			e.sequence = 0
+		}
+		if e.sequence < 0 {
+			return nil, fmt.Errorf("it gives no sequence number for %s", e.path)
+		}
+		if e.partition, err = partitions.of(e.Partition()); err != nil {
+			return nil, err
+		}
+		entries[i] = e
+	}
+	return entries, nil
+}
+
+func (t *Table) specOf(file iceberggo.ManifestFile, data []byte) (*iceberggo.PartitionSpec, error) {
+	id := int(file.PartitionSpecID())
+	if id == unlistedSpec {
+		header, err := ocf.NewReader(bytes.NewReader(data))
+		if err != nil {
+			return nil, err
+		}
+		id, _ = strconv.Atoi(string(header.Metadata()["partition-spec-id"])) // The first spec, if it names none.
+		if err := header.Close(); err != nil {
+			return nil, err
+		}
+	}
+	for i := range t.meta.Specs {
+		if spec := &t.meta.Specs[i]; spec.ID() == id {
+			return spec, nil
+		}
+	}
+	return nil, fmt.Errorf("the table has no partition spec %d", id)
+}
+
+func (t *Table) checkReadable(e *entry) error {
+	if len(e.KeyMetadata()) > 0 {
+		return errEncrypted
+	}
+	if format := strings.ToUpper(string(e.FileFormat())); format != "PARQUET" && !e.isVector() {
+		return fmt.Errorf("%s is in the %s format, and only Parquet data and delete files can be read",
+			t.place.locate(e.path), format)
+	}
+	return nil
+}
+
+func (e *entry) isVector() bool {
+	return e.ContentType() == iceberggo.EntryContentPosDeletes && strings.EqualFold(string(e.FileFormat()), "puffin")
+}
+
+var errCutOff = errors.New("it is cut off")
+
+// decodeAvro reads a file that the metadata names, and reports any failure to decode it as corruption.
+func (t *Table) decodeAvro(ctx context.Context, kind, recorded string, decode func([]byte) error) (err error) {
+	data, err := t.read(ctx, kind, recorded)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if recover() != nil { // iceberg-go panics on Avro that has another schema.
+			err = fmt.Errorf("it is not laid out as a %s", kind)
+		}
+		if err != nil {
+			err = fmt.Errorf("the %s %s is corrupt: %w", kind, t.place.locate(recorded), err)
+		}
+	}()
+	return decode(data)
+}
+
+func (t *Table) read(ctx context.Context, kind, recorded string) ([]byte, error) {
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	path := t.place.locate(recorded)
+	data, err := t.store.Read(ctx, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the %s %s is missing; its snapshot may have expired", kind, path)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read a %s: %w", kind, err)
+	}
+	return data, nil
+}

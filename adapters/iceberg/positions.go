@@ -1,0 +1,108 @@
+package iceberg
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/lakediff/lakediff/internal/snapshot"
+)
+
+// positionsByFile is the content of a position delete file, by the recorded path of each data file.
+type positionsByFile map[string]*roaring64.Bitmap
+
+func (t *Table) loadPositions(ctx context.Context, deleteFiles []*entry, data *entry) (*roaring64.Bitmap, error) {
+	rows := roaring64.New()
+	for _, e := range deleteFiles {
+		byFile, err := t.positionFiles.get(e.path, func() (positionsByFile, error) { return t.readPositionFile(ctx, e) })
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the delete file %s: %w", t.place.locate(e.path), err)
+		}
+		if deleted := byFile[data.path]; deleted != nil {
+			rows.Or(deleted)
+		}
+	}
+	rows.RemoveRange(uint64(data.Count()), math.MaxUint64) // They delete nothing, and must not be counted.
+	return rows, nil
+}
+
+func (t *Table) readPositionFile(ctx context.Context, e *entry) (positionsByFile, error) {
+	groups, err := t.store.Probe(ctx, "iceberg_positions", t.place.locate(e.path))
+	if err != nil {
+		return nil, err
+	}
+	byFile, count := positionsByFile{}, int64(0)
+	for _, group := range groups {
+		rows := roaring64.New()
+		for text := range strings.SplitSeq(group.Text(1), ",") {
+			position, err := strconv.ParseUint(text, 10, 63)
+			if err != nil {
+				return nil, fmt.Errorf("%q is not a row position", text)
+			}
+			rows.Add(position)
+			count++
+		}
+		byFile[group.Text(0)] = rows
+	}
+	if count != e.Count() {
+		return nil, fmt.Errorf("it has %d rows, where its manifest says %d", count, e.Count())
+	}
+	return byFile, nil
+}
+
+func (t *Table) vectorPositions(vector, data *entry) (*snapshot.Positions, error) {
+	path, offset, size := t.place.locate(vector.path), vector.ContentOffset(), vector.ContentSizeInBytes()
+	if offset == nil || size == nil || *offset < 0 || *size < 0 {
+		return nil, fmt.Errorf("the metadata is corrupt: it does not say where in %s a deletion vector lies", path)
+	}
+	load := func(ctx context.Context) (*roaring64.Bitmap, error) {
+		file, err := t.puffinFiles.get(vector.path, func() ([]byte, error) {
+			return t.read(ctx, "deletion vector file", vector.path)
+		})
+		if err != nil {
+			return nil, err
+		}
+		rows, err := decodeVector(file, *offset, *size)
+		switch {
+		case err != nil:
+		case rows.GetCardinality() != uint64(vector.Count()):
+			err = fmt.Errorf("it deletes %d rows, where its manifest says %d", rows.GetCardinality(), vector.Count())
+		case !rows.IsEmpty() && rows.Maximum() >= uint64(data.Count()):
+			err = fmt.Errorf("it deletes row %d of a file that has %d", rows.Maximum(), data.Count())
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the deletion vector at byte %d of %s is corrupt: %w", *offset, path, err)
+		}
+		return rows, nil
+	}
+	return &snapshot.Positions{ID: fmt.Sprint(path, "@", *offset), Count: vector.Count(), Load: load}, nil
+}
+
+var vectorMagic = []byte{0xD1, 0xD3, 0x39, 0x64}
+
+// decodeVector reads a deletion-vector-v1 blob: a length, the magic, a 64-bit roaring bitmap and a checksum.
+func decodeVector(puffin []byte, offset, size int64) (*roaring64.Bitmap, error) {
+	const word = 4
+	if size < 3*word || offset > int64(len(puffin))-size {
+		return nil, errCutOff
+	}
+	blob := puffin[offset : offset+size]
+	body, checksum := blob[word:size-word], blob[size-word:]
+	if int(binary.BigEndian.Uint32(blob)) != len(body) || !bytes.HasPrefix(body, vectorMagic) {
+		return nil, errors.New("it does not start as a deletion vector does")
+	}
+	if crc32.ChecksumIEEE(body) != binary.BigEndian.Uint32(checksum) {
+		return nil, errors.New("its checksum does not match")
+	}
+	rows := roaring64.New()
+	_, err := rows.ReadFrom(bytes.NewReader(body[word:]))
+	return rows, err
+}

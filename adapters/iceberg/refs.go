@@ -1,0 +1,174 @@
+package iceberg
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lakediff/lakediff/internal/ref"
+)
+
+// pin is what a ref resolves to.
+type pin struct {
+	// commit is nil for a table that has no snapshot yet.
+	commit   *commit
+	schemaID int
+	// via says how the snapshot was reached, unless that was by its id.
+	via string
+}
+
+func (p pin) String() string {
+	switch {
+	case p.commit == nil:
+		return "no snapshot yet"
+	case p.via == "":
+		return fmt.Sprintf("snapshot %d", p.commit.ID)
+	}
+	return fmt.Sprintf("snapshot %d (%s)", p.commit.ID, p.via)
+}
+
+// resolve finds the snapshot that r names. The head of a branch is read with the table's current schema,
+// and any other snapshot with its own.
+func (m *metadata) resolve(r ref.Ref) (pin, error) {
+	p, err := m.start(r)
+	if err != nil || r.Back == 0 {
+		return p, err
+	}
+	if p.commit == nil {
+		return pin{}, errors.New("the table has no snapshot yet")
+	}
+	c := p.commit
+	for steps := range min(r.Back, len(m.Snapshots)) {
+		switch {
+		case c.ParentID == nil && steps == 0:
+			return pin{}, fmt.Errorf("%s is the table's first, so it has no parent", p)
+		case c.ParentID == nil:
+			return pin{}, fmt.Errorf("cannot go back %d from %s: its history goes back only %d", r.Back, p, steps)
+		case m.commits[*c.ParentID] == nil:
+			return pin{}, fmt.Errorf("the parent of snapshot %d, snapshot %d, has expired; %s", c.ID, *c.ParentID, m.choices())
+		}
+		c = m.commits[*c.ParentID]
+	}
+	if r.Back >= len(m.Snapshots) {
+		return pin{}, fmt.Errorf("the metadata is corrupt: snapshot %d is its own ancestor", c.ID)
+	}
+	via := p.via
+	if via == "" {
+		via = strconv.FormatInt(p.commit.ID, 10)
+	}
+	return pin{c, m.schemaOf(c), fmt.Sprintf("%d before %s", r.Back, via)}, nil
+}
+
+func (m *metadata) start(r ref.Ref) (pin, error) {
+	name := r.Name
+	if name == "" && r.Time == nil {
+		name = mainBranch
+	}
+	if id, err := strconv.ParseInt(name, 10, 64); err == nil && m.commits[id] != nil {
+		return m.pinTo(id, "")
+	}
+	if named, ok := m.Refs[name]; ok {
+		p, err := m.pinTo(named.SnapshotID, named.Type+" "+name)
+		if named.Type == "branch" {
+			p.schemaID = m.CurrentSchemaID
+		}
+		return p, err
+	}
+	switch {
+	case name == mainBranch:
+		return pin{schemaID: m.CurrentSchemaID}, nil
+	case r.Time != nil:
+		return m.asOf(*r.Time)
+	}
+	return pin{}, fmt.Errorf("the table has no snapshot, branch or tag %q; %s", name, m.choices())
+}
+
+func (m *metadata) pinTo(id int64, via string) (pin, error) {
+	c := m.commits[id]
+	if c == nil {
+		return pin{}, fmt.Errorf("snapshot %d (%s) has expired; %s", id, via, m.choices())
+	}
+	return pin{c, m.schemaOf(c), via}, nil
+}
+
+// asOf goes by the log of current snapshots, which knows of rollbacks and leaves out other branches.
+func (m *metadata) asOf(when time.Time) (pin, error) {
+	for _, entry := range slices.Backward(m.SnapshotLog) {
+		if entry.Millis <= when.UnixMilli() {
+			return m.pinTo(entry.SnapshotID, "as of "+spellMillis(when.UnixMilli()))
+		}
+	}
+	if len(m.SnapshotLog) == 0 {
+		return pin{}, fmt.Errorf("the table has no snapshot log to look a time up in; %s", m.choices())
+	}
+	return pin{}, fmt.Errorf("the table has no snapshot as early as %s; its history runs from %s to %s",
+		spellMillis(when.UnixMilli()), spellMillis(m.SnapshotLog[0].Millis), spellMillis(m.SnapshotLog[len(m.SnapshotLog)-1].Millis))
+}
+
+func spellMillis(millis int64) string { return time.UnixMilli(millis).UTC().Format(time.RFC3339Nano) }
+
+// choices tells the user what refs there are.
+func (m *metadata) choices() string {
+	if len(m.Snapshots) == 0 {
+		return "it has no snapshot yet"
+	}
+	var ids []string
+	for _, c := range m.newestFirst() {
+		ids = append(ids, strconv.FormatInt(c.ID, 10))
+	}
+	text := "its snapshots, newest first, are " + firstFew(ids)
+	if len(m.Refs) > 0 {
+		text += ", and its branches and tags are " + firstFew(slices.Sorted(maps.Keys(m.Refs)))
+	}
+	return text
+}
+
+func firstFew(names []string) string {
+	const few = 8
+	if len(names) <= few {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more (see lakediff history)", strings.Join(names[:few], ", "), len(names)-few)
+}
+
+// MergeBase returns the newest snapshot that is an ancestor of both refs, or is one of them.
+func (t *Table) MergeBase(left, right ref.Ref) (ref.Ref, error) {
+	var pins [2]pin
+	for i, r := range []ref.Ref{left, right} {
+		var err error
+		if pins[i], err = t.meta.resolve(r); err != nil {
+			return ref.Ref{}, err
+		}
+	}
+	ofLeft := map[int64]bool{}
+	for _, id := range t.meta.lineage(pins[0].commit) {
+		ofLeft[id] = true
+	}
+	for _, id := range t.meta.lineage(pins[1].commit) {
+		if !ofLeft[id] {
+			continue
+		}
+		if t.meta.commits[id] == nil {
+			return ref.Ref{}, fmt.Errorf("the common ancestor of %s and %s, snapshot %d, has expired", pins[0], pins[1], id)
+		}
+		return ref.Ref{Name: strconv.FormatInt(id, 10)}, nil
+	}
+	return ref.Ref{}, fmt.Errorf("%s and %s have no common ancestor, or it has expired", pins[0], pins[1])
+}
+
+// lineage lists the ids of c and its ancestors. The last can be that of an expired snapshot.
+func (m *metadata) lineage(c *commit) []int64 {
+	if c == nil {
+		return nil
+	}
+	ids := []int64{c.ID}
+	for c != nil && c.ParentID != nil && len(ids) <= len(m.Snapshots) {
+		ids = append(ids, *c.ParentID)
+		c = m.commits[*c.ParentID]
+	}
+	return ids
+}

@@ -1,0 +1,126 @@
+// Package iceberg finds out what an Iceberg table holds at a snapshot. It is not part of the supported API.
+//
+// It builds on the root package of iceberg-go alone, because importing that module's table or catalog packages
+// adds more to every start of the program than a small diff takes.
+package iceberg
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"sync"
+
+	"github.com/lakediff/lakediff/adapters/storage"
+	"github.com/lakediff/lakediff/internal/ref"
+	"github.com/lakediff/lakediff/internal/snapshot"
+)
+
+// Config says how a table may be found.
+type Config struct {
+	// Offline refuses catalogs that are servers.
+	Offline bool
+	// Catalog holds catalog properties, named as PyIceberg names them. They override the user's configuration.
+	Catalog map[string]string
+}
+
+// Table is one version of a table's metadata. Commits that land after it was loaded are not seen.
+type Table struct {
+	store        *storage.Store
+	meta         *metadata
+	metadataFile string
+	place        place
+
+	// What the snapshots of a table have in common is read once.
+	manifests       cache[*manifest]
+	positionFiles   cache[positionsByFile]
+	puffinFiles     cache[[]byte]
+	equalityDeletes cache[*snapshot.EqualityDelete]
+}
+
+// Load reads the metadata of a table, given as CATALOG/NAMESPACE.TABLE, as a folder or as a metadata file.
+func Load(ctx context.Context, store *storage.Store, name string, config Config) (*Table, error) {
+	return loadPath(ctx, store, name)
+}
+
+// Snapshot returns the schema and the files of the table at r.
+func (t *Table) Snapshot(ctx context.Context, r ref.Ref) (*snapshot.Snapshot, error) {
+	pin, err := t.meta.resolve(r)
+	if err != nil {
+		return nil, err
+	}
+	tableSchema, err := t.meta.schemaByID(pin.schemaID)
+	if err != nil {
+		return nil, err
+	}
+	result := &snapshot.Snapshot{
+		Format:   snapshot.Iceberg,
+		Location: t.place.actual,
+		Pin:      pin.String(),
+		Columns:  tableSchema.columns,
+		Table: &snapshot.Table{
+			ID:           t.meta.UUID,
+			MetadataFile: t.metadataFile,
+			Moved:        t.place.moved(),
+			FindByID:     true,
+		},
+	}
+	if result.Table.ID == "" { // Optional in format version 1.
+		result.Table.ID = t.place.actual
+	}
+	result.Key, result.Notes = tableSchema.key()
+	var live contents
+	if pin.commit != nil {
+		result.Table.Version = strconv.FormatInt(pin.commit.ID, 10)
+		if live, err = t.contents(ctx, pin.commit); err != nil {
+			return nil, err
+		}
+		if result.Files, err = t.files(live, tableSchema); err != nil {
+			return nil, err
+		}
+	}
+	result.Table.ExtensionFault = t.extensionFault(pin, live)
+	return result, nil
+}
+
+func (t *Table) files(live contents, tableSchema *tableSchema) ([]snapshot.File, error) {
+	deletes, err := t.indexDeletes(live.deletes, tableSchema)
+	if err != nil {
+		return nil, err
+	}
+	files := make([]snapshot.File, len(live.data))
+	for i, data := range live.data {
+		if i > 0 && data.path == live.data[i-1].path {
+			return nil, fmt.Errorf("the snapshot lists the data file %s twice, so its rows are undefined", data.path)
+		}
+		file := snapshot.File{
+			Path:            t.place.locate(data.path),
+			Size:            data.FileSizeBytes(),
+			Rows:            data.Count(),
+			PartitionLabel:  data.partition.label(),
+			EqualityDeletes: deletes.equalityDeletes(data),
+			Bounds: func(column string) (snapshot.Bounds, bool) {
+				return t.bounds(data, tableSchema.byName[column])
+			},
+		}
+		if file.Partition, err = data.partition.columns(tableSchema); err != nil {
+			return nil, fmt.Errorf("the data file %s: %w", file.Path, err)
+		}
+		if file.Deleted, err = deletes.positions(data); err != nil {
+			return nil, err
+		}
+		files[i] = file
+	}
+	return files, nil
+}
+
+// cache makes each value once, however many goroutines ask for it.
+type cache[T any] struct{ makers sync.Map }
+
+func (c *cache[T]) get(key string, build func() (T, error)) (T, error) {
+	maker, _ := c.makers.LoadOrStore(key, sync.OnceValues(build))
+	value, err := maker.(func() (T, error))()
+	if err != nil {
+		c.makers.Delete(key) // The failure may be only a cancelled context.
+	}
+	return value, err
+}
