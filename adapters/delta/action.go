@@ -1,0 +1,131 @@
+package delta
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+
+	"github.com/lakediff/lakediff/adapters/storage"
+)
+
+// action is one line of a commit or one row of a checkpoint, cut down to what a reader needs.
+type action struct {
+	Add        *fileAction `json:"add"`
+	Remove     *fileAction `json:"remove"`
+	Metadata   *metadata   `json:"metaData"`
+	Protocol   *protocol   `json:"protocol"`
+	Sidecar    *sidecar    `json:"sidecar"`
+	CommitInfo commitInfo  `json:"commitInfo"`
+}
+
+type fileAction struct {
+	// Path is decoded once the action is parsed. It can be relative to the table.
+	Path            string             `json:"path"`
+	PartitionValues map[string]*string `json:"partitionValues"`
+	Size            int64              `json:"size"`
+	Stats           string             `json:"stats"`
+	DeletionVector  *vector            `json:"deletionVector"`
+
+	// rows is the count in Stats, or snapshot.Unknown.
+	rows int64
+}
+
+type metadata struct {
+	ID     string `json:"id"`
+	Format struct {
+		Provider string `json:"provider"`
+	} `json:"format"`
+	SchemaString     string            `json:"schemaString"`
+	PartitionColumns []string          `json:"partitionColumns"`
+	Configuration    map[string]string `json:"configuration"`
+}
+
+type protocol struct {
+	MinReaderVersion int      `json:"minReaderVersion"`
+	ReaderFeatures   []string `json:"readerFeatures"`
+}
+
+type sidecar struct {
+	Path string `json:"path"`
+}
+
+// commitInfo has times in milliseconds since 1970, and zero for what the writer left out.
+type commitInfo struct {
+	InCommitTimestamp int64
+	Timestamp         int64
+	Operation         string
+}
+
+// UnmarshalJSON takes what it understands and never fails: the protocol lets a writer put any JSON here.
+func (c *commitInfo) UnmarshalJSON(text []byte) error {
+	type plain commitInfo
+	_ = json.Unmarshal(text, (*plain)(c))
+	return nil
+}
+
+// parseActions reads a file of JSON actions.
+func parseActions(text []byte) ([]action, error) {
+	var actions []action
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		a, err := parseAction(line)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", number, err)
+		}
+		actions = append(actions, a)
+	}
+	if len(actions) == 0 {
+		return nil, errors.New("it is empty")
+	}
+	return actions, nil
+}
+
+func parseAction(text []byte) (action, error) {
+	var a action
+	if err := json.Unmarshal(text, &a); err != nil {
+		var mismatch *json.UnmarshalTypeError
+		if errors.As(err, &mismatch) {
+			return a, fmt.Errorf("unexpected %s for %q", mismatch.Value, mismatch.Field)
+		}
+		return a, err
+	}
+	for _, file := range []*fileAction{a.Add, a.Remove} {
+		if file == nil {
+			continue
+		}
+		if file.Path == "" {
+			return a, errors.New("a file action has no path")
+		}
+		file.Path = decodePath(file.Path)
+	}
+	if a.Add != nil {
+		a.Add.rows = recordCount(a.Add.Stats)
+	}
+	return a, nil
+}
+
+// decodePath turns a URI of the log into a path, so that all spellings of one file are equal.
+func decodePath(uri string) string {
+	// Some early writers did not escape, and a stray % then stands for itself.
+	if decoded, err := url.PathUnescape(uri); err == nil {
+		uri = decoded
+	}
+	return storage.Normalize(uri)
+}
+
+var absolutePath = regexp.MustCompile(`^([A-Za-z][A-Za-z0-9+.-]*:)?/`)
+
+// locate resolves a decoded path against a folder.
+func locate(folder, path string) string {
+	if absolutePath.MatchString(path) {
+		return path
+	}
+	return storage.Join(folder, path)
+}

@@ -1,0 +1,44 @@
+package delta
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const newestReaderVersion = 3
+
+// readerFeatures are the table features that this package implements. Variant columns are refused one by one.
+var readerFeatures = []string{
+	"columnMapping", "deletionVectors", "timestampNtz", "typeWidening", "v2Checkpoint", "vacuumProtocolCheck",
+	"variantShredding", "variantType",
+}
+
+// checkReadable refuses a version that asks more of a reader than this package does.
+func (s *state) checkReadable() error {
+	if s.protocol == nil || s.metadata == nil {
+		return errors.New("the log is corrupt: it lacks the table's metadata or protocol")
+	}
+	if version := s.protocol.MinReaderVersion; version > newestReaderVersion {
+		return fmt.Errorf("the table needs Delta reader version %d, and lakediff reads up to %d",
+			version, newestReaderVersion)
+	}
+	for _, feature := range s.protocol.ReaderFeatures {
+		switch name := strings.TrimSuffix(feature, "-preview"); {
+		case name == "catalogManaged" || name == "catalogOwned":
+			return fmt.Errorf("the table uses the Delta reader feature %q, so only its catalog knows its commits; "+
+				"compare it on Spark with --engine", feature)
+		case !slices.Contains(readerFeatures, name):
+			return fmt.Errorf("the table uses the Delta reader feature %q, which lakediff does not support", feature)
+		}
+	}
+	if provider := s.metadata.Format.Provider; provider != "" && !strings.EqualFold(provider, "parquet") {
+		return fmt.Errorf("the table's data files are %q, and lakediff reads only Parquet", provider)
+	}
+	return nil
+}
+
+func (p *protocol) supportsColumnMapping() bool {
+	return p.MinReaderVersion == 2 || slices.Contains(p.ReaderFeatures, "columnMapping")
+}

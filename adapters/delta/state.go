@@ -1,0 +1,109 @@
+package delta
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+)
+
+// state is the table at one version: the result of replaying its log.
+type state struct {
+	version  int64
+	protocol *protocol
+	metadata *metadata
+	// files holds the live data files by path.
+	files map[string]*fileAction
+}
+
+func newState(version int64) *state {
+	return &state{version: version, files: map[string]*fileAction{}}
+}
+
+func (s *state) clone() *state {
+	copied := *s
+	copied.files = maps.Clone(s.files)
+	return &copied
+}
+
+func (s *state) apply(actions []action) {
+	for _, a := range actions {
+		s.protocol = cmp.Or(a.Protocol, s.protocol)
+		s.metadata = cmp.Or(a.Metadata, s.metadata)
+		if a.Remove != nil {
+			// A commit that changes a file's deletion vector adds the new pair and removes the old, in either order.
+			if live, ok := s.files[a.Remove.Path]; ok && live.DeletionVector.id() == a.Remove.DeletionVector.id() {
+				delete(s.files, a.Remove.Path)
+			}
+		}
+		if a.Add != nil {
+			s.files[a.Add.Path] = a.Add
+		}
+	}
+}
+
+// start is a version that replay can begin from.
+type start struct {
+	version int64
+	// cost is the work to reach the wanted version from here, in commits.
+	cost int64
+	load func() (*state, error)
+}
+
+// checkpointCost is about how many commits can be read in the time that a checkpoint takes.
+const checkpointCost = 10
+
+// starts lists the ways to reach a version, cheapest first.
+func (t *Table) starts(ctx context.Context, version int64) []start {
+	var starts []start
+	for _, s := range t.states {
+		if s.version <= version {
+			starts = append(starts, start{s.version, version - s.version, func() (*state, error) { return s.clone(), nil }})
+		}
+	}
+	for _, c := range t.log.checkpoints {
+		if c.version <= version {
+			load := func() (*state, error) { return t.readCheckpoint(ctx, c) }
+			starts = append(starts, start{c.version, version - c.version + checkpointCost, load})
+		}
+	}
+	slices.SortStableFunc(starts, func(a, b start) int { return cmp.Compare(a.cost, b.cost) })
+	return append(starts, start{version: -1, load: func() (*state, error) { return newState(-1), nil }})
+}
+
+// stateAt replays the log up to a version. Where a checkpoint is damaged it tries an earlier one,
+// and if there is no way at all it reports what was wrong with the best.
+func (t *Table) stateAt(ctx context.Context, version int64) (*state, error) {
+	var firstErr error
+	blocked := int64(-2) // No start at or before this version can get past a gap or a corrupt commit.
+	for _, from := range t.starts(ctx, version) {
+		if from.version <= blocked {
+			continue
+		}
+		commits, err := t.commitsBetween(ctx, from.version, version)
+		if err != nil {
+			firstErr, blocked = cmp.Or(firstErr, err), from.version
+			continue
+		}
+		s, err := from.load()
+		if err != nil {
+			firstErr = cmp.Or(firstErr, err)
+			continue
+		}
+		for _, actions := range commits {
+			s.apply(actions)
+		}
+		s.version = version
+		t.states[version] = s
+		return s, nil
+	}
+	return nil, cmp.Or(context.Cause(ctx), firstErr)
+}
+
+func (t *Table) commitsBetween(ctx context.Context, from, to int64) ([][]action, error) {
+	paths, err := t.log.route(from, to)
+	if err != nil {
+		return nil, err
+	}
+	return t.readActions(ctx, paths...)
+}
