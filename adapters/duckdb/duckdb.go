@@ -18,6 +18,7 @@ import (
 	driver "github.com/duckdb/duckdb-go/v2"
 
 	"github.com/lakediff/lakediff/internal/engine"
+	"github.com/lakediff/lakediff/internal/scratch"
 	"github.com/lakediff/lakediff/sql"
 )
 
@@ -86,6 +87,7 @@ func privateFolder(parent string) (string, error) {
 		return "", fmt.Errorf("cannot make a temporary folder in %s: %w; choose another place with --temp-dir",
 			parent, errors.Unwrap(err))
 	}
+	scratch.Track(folder)
 	return folder, nil
 }
 
@@ -185,5 +187,5 @@ func (c *Conn) Close() error {
 	if c.db != nil {
 		errs = append(errs, c.db.Close())
 	}
-	return errors.Join(append(errs, os.RemoveAll(c.spillDir))...)
+	return errors.Join(append(errs, scratch.Remove(c.spillDir))...)
 }
