@@ -60,6 +60,7 @@ func Open(ctx context.Context, config Config) (*Conn, error) {
 		"autoinstall_known_extensions": {"false"},
 		"temp_directory":               {filepath.Join(spillDir, "spill")},
 	}
+	addExtensionFolder(settings)
 	if config.MemoryLimit != "" {
 		settings.Set("memory_limit", config.MemoryLimit)
 	}

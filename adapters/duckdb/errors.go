@@ -48,5 +48,8 @@ func explain(ctx context.Context, err error) error {
 	case failure.Type == driver.ErrorTypeOutOfMemory:
 		return &Error{"out of memory", "raise --memory-limit, or lower --threads"}
 	}
+	if known := explainNetwork(failure.Type, cause); known != nil {
+		return known
+	}
 	return &Error{Cause: cause}
 }

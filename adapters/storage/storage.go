@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/lakediff/lakediff/adapters/duckdb"
@@ -26,11 +27,27 @@ type Entry struct {
 // Store reaches local files directly, and remote ones through the engine, so that both use the same credentials.
 // It is safe for concurrent use.
 type Store struct {
-	conn *duckdb.Conn
+	conn    *duckdb.Conn
+	network duckdb.Network
+
+	mu      sync.Mutex
+	session session
 }
 
-// New returns a store that works through conn.
-func New(conn *duckdb.Conn) *Store { return &Store{conn: conn} }
+// Config says whether the store may use the network, and whom it tells of downloads.
+type Config = duckdb.Network
+
+// New returns a store that works through conn. The user's own secrets must be made before it is first used.
+func New(conn *duckdb.Conn, config ...Config) *Store {
+	s := &Store{conn: conn, session: session{ambient: map[string]bool{}}}
+	for _, network := range config {
+		s.network = network
+	}
+	return s
+}
+
+// Offline reports whether the network is forbidden.
+func (s *Store) Offline() bool { return s.network.IsOffline() }
 
 // Probe runs a template of sql.Probe, for metadata that is itself Parquet.
 func (s *Store) Probe(ctx context.Context, name string, data any) ([]engine.Row, error) {
@@ -38,12 +55,22 @@ func (s *Store) Probe(ctx context.Context, name string, data any) ([]engine.Row,
 }
 
 // Read returns a whole file. A file that is not there gives fs.ErrNotExist.
-func (s *Store) Read(_ context.Context, path string) ([]byte, error) {
+func (s *Store) Read(ctx context.Context, path string) ([]byte, error) {
+	if IsRemote(path) {
+		contents, err := s.ReadAll(ctx, []string{path})
+		if err != nil {
+			return nil, err
+		}
+		return contents[0], nil
+	}
 	return os.ReadFile(path)
 }
 
 // List returns the files directly in a folder, sorted by name. A folder that is not there is empty.
-func (s *Store) List(_ context.Context, folder string) ([]Entry, error) {
+func (s *Store) List(ctx context.Context, folder string) ([]Entry, error) {
+	if IsRemote(folder) {
+		return s.listRemote(ctx, folder)
+	}
 	children, err := os.ReadDir(folder)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

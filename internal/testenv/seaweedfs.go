@@ -121,6 +121,9 @@ func HideAWS(t testing.TB) {
 	t.Setenv("AWS_CONFIG_FILE", filepath.Join(empty, "config"))
 	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", filepath.Join(empty, "credentials"))
 	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	// A client that misses its endpoint falls back to Amazon's. This stops it at a closed port on loopback.
+	t.Setenv("https_proxy", fmt.Sprint("http://127.0.0.1:", FreePort(t)))
+	t.Setenv("no_proxy", "127.0.0.1,localhost")
 }
 
 // Upload copies a file or a folder to "BUCKET/KEY", and returns its s3:// location.
