@@ -52,6 +52,9 @@ func newTemplates(dialect syntax, folders ...string) Templates {
 				return nil, err
 			}
 			for _, entry := range entries {
+				if entry.IsDir() {
+					continue
+				}
 				text, err := files.ReadFile(folder + "/" + entry.Name())
 				if err != nil {
 					return nil, err

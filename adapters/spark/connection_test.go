@@ -136,8 +136,8 @@ func oneRowThenHang(e exchange) error {
 }
 
 // afterFirstRow starts a query, acts once a row has come, and returns the error that the query ends with.
-func afterFirstRow(ctx context.Context, conn *Conn, act func()) error {
-	for _, err := range conn.Stream(ctx, "SELECT 1") {
+func afterFirstRow(ctx context.Context, conn *Conn, query string, act func()) error {
+	for _, err := range conn.Stream(ctx, query) {
 		if err != nil {
 			return err
 		}
@@ -148,7 +148,7 @@ func afterFirstRow(ctx context.Context, conn *Conn, act func()) error {
 
 func TestServerDiesMidway(t *testing.T) {
 	server := startMock(t, oneRowThenHang)
-	wantError(t, afterFirstRow(t.Context(), server.connect(t), server.Stop), "lost the connection")
+	wantError(t, afterFirstRow(t.Context(), server.connect(t), "SELECT 1", server.Stop), "lost the connection")
 }
 
 func TestServerFreezesMidway(t *testing.T) {
@@ -159,14 +159,14 @@ func TestServerFreezesMidway(t *testing.T) {
 		}
 		return oneRowThenHang(e)
 	})
-	wantError(t, afterFirstRow(t.Context(), server.connect(t), func() { frozen.Store(true) }), "stopped answering")
+	wantError(t, afterFirstRow(t.Context(), server.connect(t), "SELECT 1", func() { frozen.Store(true) }), "stopped answering")
 }
 
 func TestCancellingInterruptsAndClosingReleases(t *testing.T) {
 	server := startMock(t, oneRowThenHang)
 	conn := server.connect(t)
 	ctx, cancel := context.WithCancel(t.Context())
-	if err := afterFirstRow(ctx, conn, cancel); !errors.Is(err, context.Canceled) || !server.received("Interrupt") {
+	if err := afterFirstRow(ctx, conn, "SELECT 1", cancel); !errors.Is(err, context.Canceled) || !server.received("Interrupt") {
 		t.Fatalf("got %v after the calls %v", err, server.calls)
 	}
 	if err := conn.Close(); err != nil || !server.received("ReleaseSession") {

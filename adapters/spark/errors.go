@@ -1,6 +1,7 @@
 package spark
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -74,7 +75,7 @@ func (c *Conn) explain(ctx context.Context, err error) error {
 	case strings.HasPrefix(failure.ErrorClass, "INVALID_HANDLE."):
 		return fmt.Errorf("the Spark server at %s was restarted, or ended the session; run again", c.address)
 	}
-	cause := c.plain(failure.Message)
+	cause := cmp.Or(c.plain(failure.Message), failure.Reason)
 	if root := c.rootCause(ctx, failure.ErrorId); !strings.Contains(cause, root) {
 		cause = strings.TrimSuffix(cause, ".") + ": " + root
 	}

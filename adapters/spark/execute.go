@@ -83,6 +83,7 @@ func (c *Conn) watch(ctx context.Context, giveUp context.CancelCauseFunc) {
 		case <-time.After(c.patience.heartbeat):
 		}
 		if _, _, err := c.ping(ctx); status.Code(err) == codes.DeadlineExceeded && ctx.Err() == nil {
+			c.silent.Store(true)
 			giveUp(fmt.Errorf("the Spark server at %s stopped answering; check it, and run again", c.address))
 		}
 	}

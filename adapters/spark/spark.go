@@ -7,6 +7,7 @@ import (
 	"errors"
 	"iter"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -36,7 +37,10 @@ type Conn struct {
 	// serverSession changes when the server has lost the session, and with it the settings and temporary views.
 	serverSession string
 	version       string
-	close         func() error
+	// silent is set once the server has stopped answering, so that it is not waited for again.
+	silent atomic.Bool
+	views  atomic.Int64
+	close  func() error
 }
 
 var _ engine.Conn = (*Conn)(nil)
@@ -137,6 +141,9 @@ func (c *Conn) release() error {
 
 // tidy makes a request that is due even after the caller has given up.
 func (c *Conn) tidy(method string, fields object) error {
+	if c.silent.Load() {
+		return nil
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), c.patience.farewell)
 	defer cancel()
 	_, err := c.call(ctx, method, fields)

@@ -45,6 +45,8 @@ type Snapshot struct {
 	Listing *Listing
 	// Table is set for Delta and Iceberg.
 	Table *Table
+	// Served is set when a Spark server reads the operand. Files is then empty.
+	Served *Served
 }
 
 // Listing says how to list a folder or pattern again.

@@ -1,0 +1,152 @@
+package spark
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lakediff/lakediff/internal/schema"
+	"github.com/lakediff/lakediff/internal/snapshot"
+	"github.com/lakediff/lakediff/sql"
+)
+
+// locate spells a path as the server is to see it. Only a server on this machine shares the working folder.
+func (c *Conn) locate(path string) (string, error) {
+	switch {
+	case strings.Contains(path, ":/") || strings.HasPrefix(path, "/"):
+		return strings.TrimSuffix(path, "/"), nil
+	case c.address.isLoopback():
+		return filepath.Abs(path)
+	}
+	return "", fmt.Errorf("the Spark server cannot find the relative path %s; give a URI, or a path from the root", path)
+}
+
+// countFiles counts what Spark would read for a pattern. It leaves out hidden files and empty ones.
+func (c *Conn) countFiles(ctx context.Context, pattern string, recursive bool) (int64, error) {
+	view, err := c.view(ctx, reader{Format: "binaryFile", Options: fileOptions(pattern, recursive)})
+	if err != nil {
+		return 0, err
+	}
+	row, err := c.probeRow(ctx, "count", view)
+	if err != nil {
+		return 0, err
+	}
+	return row.Int(0), nil
+}
+
+func fileOptions(pattern string, recursive bool) map[string]string {
+	return map[string]string{"path": pattern, "recursiveFileLookup": strconv.FormatBool(recursive)}
+}
+
+// FolderFormat says whether a path is the folder of a Delta or an Iceberg table. For any other it returns Parquet.
+func (c *Conn) FolderFormat(ctx context.Context, path string) (snapshot.Format, error) {
+	path, err := c.locate(path)
+	if err != nil {
+		return "", err
+	}
+	for _, table := range []struct {
+		format snapshot.Format
+		sign   string
+	}{{snapshot.Delta, "/_delta_log"}, {snapshot.Iceberg, "/metadata/*.metadata.json*"}} {
+		_, err := c.view(ctx, reader{Format: "binaryFile", Options: fileOptions(sql.EscapeHadoopGlob(path)+table.sign, true)})
+		if !failedWith(err, "PATH_NOT_FOUND") {
+			return table.format, err
+		}
+	}
+	return snapshot.Parquet, nil
+}
+
+// Files describes the Parquet or JSON files at a path, which may be a folder or a pattern.
+func (c *Conn) Files(ctx context.Context, format snapshot.Format, path string) (*snapshot.Snapshot, error) {
+	path, err := c.locate(path)
+	if err != nil {
+		return nil, err
+	}
+	pattern := sql.EscapeHadoopGlob(path) // A name that exists is that file.
+	files, err := c.countFiles(ctx, pattern, true)
+	if failedWith(err, "PATH_NOT_FOUND") && pattern != path {
+		pattern = path
+		files, err = c.countFiles(ctx, pattern, true)
+	}
+	switch {
+	case failedWith(err, "PATH_NOT_FOUND"):
+		return nil, fmt.Errorf("the Spark server finds nothing at %s; paths are as the server sees them", path)
+	case err != nil:
+		return nil, err
+	case files == 0:
+		return nil, fmt.Errorf("%s holds no file that Spark reads: it skips empty ones, and names that start with _ or a dot", path)
+	}
+
+	s := &snapshot.Snapshot{Format: format, Location: path, Served: &snapshot.Served{Pattern: pattern}}
+	if format == snapshot.JSON {
+		err = c.describeJSON(ctx, s)
+	} else {
+		err = c.describeParquet(ctx, s)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := c.addPartitions(ctx, s, files); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (c *Conn) describeParquet(ctx context.Context, s *snapshot.Snapshot) error {
+	options := fileOptions(s.Served.Pattern, true)
+	options["mergeSchema"] = "true" // Or else one file's schema stands for all.
+	view, err := c.view(ctx, reader{Format: "parquet", Options: options})
+	if failedWith(err, "PARQUET_TYPE", "UNSUPPORTED_TIME_TYPE", "CANNOT_MERGE", "COLUMN_ALREADY_EXISTS", "DECIMAL_PRECISION") {
+		return fmt.Errorf("this cannot be read on Spark, so compare it without --engine: %w", err)
+	}
+	if err != nil {
+		return err
+	}
+	// The program states these columns when it reads the files, so text is read with no collation.
+	found, err := c.describe(ctx, "rows", view)
+	s.Columns = found.columns
+	return err
+}
+
+// addPartitions adds the columns that k=v folders give. Spark finds them only in a way of reading that passes over
+// files elsewhere in silence, and that lets a folder's name override a column in the file.
+func (c *Conn) addPartitions(ctx context.Context, s *snapshot.Snapshot, files int64) error {
+	view, err := c.view(ctx, reader{Format: "parquet", Columns: "no_columns", Options: fileOptions(s.Served.Pattern, false)})
+	if err != nil {
+		return err
+	}
+	found, err := c.describe(ctx, "rows", view)
+	if err != nil {
+		return err
+	}
+	partitions := found.columns[1:]
+	stored := 0
+	for _, partition := range partitions {
+		if slices.ContainsFunc(s.Columns, func(f schema.Field) bool { return strings.EqualFold(f.Name, partition.Name) }) {
+			stored++
+		}
+	}
+	if stored == len(partitions) {
+		return nil
+	}
+	if stored > 0 {
+		return fmt.Errorf("in %s, the files hold some of the partition columns and not others, which Spark cannot read; "+
+			"compare it without --engine", s.Location)
+	}
+	inPartitions, err := c.countFiles(ctx, s.Served.Pattern, false)
+	if err != nil {
+		return err
+	}
+	if inPartitions != files {
+		return fmt.Errorf("in %s, Spark would skip %d of %d files because they are outside the k=v folders; "+
+			"move them, or compare it without --engine", s.Location, files-inPartitions, files)
+	}
+	s.Served.Partitioned = true
+	for _, partition := range partitions {
+		s.Columns = append(s.Columns, schema.Field{Name: partition.Name, Type: schema.Untyped()})
+	}
+	return nil
+}

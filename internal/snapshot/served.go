@@ -1,0 +1,34 @@
+package snapshot
+
+// Served says how a Spark server finds an operand. Either Table or Pattern is set.
+type Served struct {
+	// Table is a table's name in its parts. A Delta table that is known by its path is "delta" and that path.
+	Table []string
+	// Branch is set when an Iceberg snapshot is to be read with the table's current schema, which is not its own.
+	// Spark does so only through a branch, which must then still be at the snapshot.
+	Branch string
+	// Collated lists the columns that hold text with a collation, which would make unequal text compare equal.
+	Collated []string
+
+	// Pattern matches the files or folders to read, in Hadoop's syntax.
+	Pattern string
+	// Partitioned says that k=v folders give columns. Otherwise every file below is read, whatever its folder.
+	Partitioned bool
+	// WholeFile says that a JSON file is one document, and not one a line.
+	WholeFile bool
+}
+
+// SparkSetting is a setting of a Spark session.
+type SparkSetting struct{ Name, Value string }
+
+// SparkSettings are those that reading and comparing rely on, whatever a server's own defaults are.
+var SparkSettings = []SparkSetting{
+	{"spark.sql.ansi.enabled", "true"},
+	{"spark.sql.caseSensitive", "false"},
+	{"spark.sql.session.timeZone", "UTC"},
+	{"spark.sql.parser.escapedStringLiterals", "false"},
+	{"spark.sql.variable.substitute", "false"},
+	{"spark.sql.files.ignoreCorruptFiles", "false"},
+	{"spark.sql.files.ignoreMissingFiles", "false"},
+	{"spark.sql.sources.partitionColumnTypeInference.enabled", "false"},
+}
