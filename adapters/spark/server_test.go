@@ -186,7 +186,7 @@ func TestDeltaTable(t *testing.T) {
 	}
 	_, err = s.pin(snapshot.Delta, s.dir, "2")
 	wantError(t, err, "the table has versions 0 to 1")
-	_, err = s.pin(snapshot.Delta, s.dir+"/missing", "")
+	_, err = s.pin(snapshot.Delta, t.TempDir(), "")
 	wantError(t, err, "finds no Delta table")
 }
 
