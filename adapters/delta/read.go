@@ -1,63 +1,67 @@
 package delta
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/lakediff/lakediff/adapters/storage"
 )
 
-const parallelReads = 8
+// commitsPerRead is how many commits are fetched side by side.
+const commitsPerRead = 64
 
 // readActions returns the actions of some files of the log, in order. It reads each file only once.
 func (t *Table) readActions(ctx context.Context, paths ...string) ([][]action, error) {
-	files := make([][]action, len(paths))
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelReads)
-	for i, path := range paths {
-		if known, ok := t.actions[path]; ok {
-			files[i] = known
+	var unread []string
+	for _, path := range paths {
+		if _, ok := t.actions[path]; ok {
 			continue
 		}
-		group.Go(func() (err error) {
-			if groupCtx.Err() != nil {
-				return context.Cause(groupCtx)
-			}
-			if strings.HasSuffix(path, ".json") {
-				files[i], err = t.readJSON(ctx, path)
-			} else {
-				files[i], err = t.readParquet(ctx, path)
-			}
-			return err
-		})
+		if strings.HasSuffix(path, ".json") {
+			unread = append(unread, path)
+			continue
+		}
+		actions, err := t.readParquet(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		t.actions[path] = actions
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
+	for batch := range slices.Chunk(unread, commitsPerRead) {
+		if err := cmp.Or(context.Cause(ctx), t.readJSON(ctx, batch)); err != nil {
+			return nil, err
+		}
 	}
+	files := make([][]action, len(paths))
 	for i, path := range paths {
-		t.actions[path] = files[i]
+		files[i] = t.actions[path]
 	}
 	return files, nil
 }
 
-func (t *Table) readJSON(ctx context.Context, path string) ([]action, error) {
-	text, err := t.store.Read(ctx, path)
+func (t *Table) readJSON(ctx context.Context, paths []string) error {
+	texts, err := t.store.ReadAll(ctx, paths)
 	if err != nil {
-		return nil, fmt.Errorf("reading the log: %w", err)
+		return fmt.Errorf("reading the log: %w", err)
 	}
-	actions, err := parseActions(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s is corrupt: %w", path, err)
+	for i, path := range paths {
+		actions, err := parseActions(texts[i])
+		if err != nil {
+			return fmt.Errorf("%s is corrupt: %w", path, err)
+		}
+		t.actions[path] = actions
 	}
-	return actions, nil
+	return nil
 }
 
 func (t *Table) readParquet(ctx context.Context, path string) ([]action, error) {
+	if err := t.store.Prepare(ctx, path); err != nil { // A sidecar can lie anywhere.
+		return nil, err
+	}
 	rows, err := t.store.Probe(ctx, "delta_checkpoint", path)
 	if err != nil {
 		return nil, fmt.Errorf("the checkpoint file %s is missing or corrupt: %w", path, err)

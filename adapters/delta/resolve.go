@@ -54,7 +54,7 @@ func (t *Table) versionAt(ctx context.Context, wanted time.Time) (int64, error) 
 	slices.Reverse(versions)
 	newer := t.log.latest + 1
 	var oldest time.Time
-	for batch := range slices.Chunk(versions, parallelReads) {
+	for batch := range slices.Chunk(versions, commitsPerRead) {
 		commits, err := t.readCommits(ctx, batch)
 		if err != nil {
 			return 0, err
