@@ -11,6 +11,8 @@ func (t *Table) extensionFault(pin pin, live contents) string {
 	switch {
 	case pin.commit == nil:
 		return "it cannot be pinned to a table that has no snapshot"
+	case t.metadataFile == "":
+		return "it needs a metadata file, and the catalog names none"
 	case pin.schemaID != t.meta.schemaOf(pin.commit):
 		return "it reads a pinned snapshot with the schema of that time, and the schema has changed since"
 	case slices.ContainsFunc(live.deletes, func(e *entry) bool { return e.ContentType() == iceberggo.EntryContentEqDeletes }):

@@ -39,7 +39,7 @@ func isMetadataName(name string) bool {
 }
 
 // loadPath opens a table by its folder or by one of its metadata files.
-func loadPath(ctx context.Context, store *storage.Store, name string) (*Table, error) {
+func loadPath(ctx context.Context, access *access, name string) (*Table, error) {
 	name = strings.TrimSuffix(storage.Normalize(name), "/")
 	isFile := strings.HasSuffix(strings.TrimSuffix(name, ".gz"), ".json")
 	if !storage.IsRemote(name) {
@@ -52,12 +52,12 @@ func loadPath(ctx context.Context, store *storage.Store, name string) (*Table, e
 		}
 		name, isFile = filepath.ToSlash(name), !info.IsDir()
 	}
-	t := &Table{store: store, metadataFile: name}
+	t := &Table{access: access, metadataFile: name}
 	var err error
 	if isFile {
-		t.meta, err = readMetadata(ctx, store, name)
+		t.meta, err = readMetadata(ctx, access, name)
 	} else {
-		t.metadataFile, t.meta, err = currentMetadata(ctx, store, storage.Join(name, metadataFolder))
+		t.metadataFile, t.meta, err = currentMetadata(ctx, access, storage.Join(name, metadataFolder))
 	}
 	if err != nil {
 		return nil, err
@@ -78,8 +78,8 @@ var versionName = regexp.MustCompile(`^(?:v(\d+)|(\d+)-.+?)(?:\.gz)?\.metadata\.
 
 // currentMetadata reads the newest metadata file in a folder. Only a catalog knows for sure which one is current,
 // so any sign of a second line of versions is refused.
-func currentMetadata(ctx context.Context, store *storage.Store, folder string) (string, *metadata, error) {
-	versions, hint, err := listVersions(ctx, store, folder)
+func currentMetadata(ctx context.Context, access *access, folder string) (string, *metadata, error) {
+	versions, hint, err := listVersions(ctx, access, folder)
 	if err != nil {
 		return "", nil, err
 	}
@@ -87,7 +87,7 @@ func currentMetadata(ctx context.Context, store *storage.Store, folder string) (
 	if err != nil {
 		return "", nil, ambiguous(folder, err)
 	}
-	meta, err := readMetadata(ctx, store, newest.path)
+	meta, err := readMetadata(ctx, access, newest.path)
 	if err != nil {
 		return "", nil, err
 	}
@@ -97,7 +97,7 @@ func currentMetadata(ctx context.Context, store *storage.Store, folder string) (
 			break
 		}
 		// Old files are not needed to read the table, and a writer may be removing them.
-		if old, err := readMetadata(ctx, store, oldest.path); err == nil && old.UUID != "" && old.UUID != meta.UUID {
+		if old, err := readMetadata(ctx, access, oldest.path); err == nil && old.UUID != "" && old.UUID != meta.UUID {
 			return "", nil, ambiguous(folder, fmt.Errorf("%s and %s belong to different tables",
 				path.Base(oldest.path), path.Base(newest.path)))
 		}
@@ -111,13 +111,13 @@ func ambiguous(folder string, cause error) error {
 }
 
 // listVersions returns the metadata files in a folder, oldest first, and the text of its version hint.
-func listVersions(ctx context.Context, store *storage.Store, folder string) ([]version, string, error) {
+func listVersions(ctx context.Context, access *access, folder string) ([]version, string, error) {
 	// The hint comes first, so that a commit which lands meanwhile cannot leave it ahead of the listing.
-	hint, err := store.Read(ctx, storage.Join(folder, versionHint))
+	hint, err := access.read(ctx, storage.Join(folder, versionHint))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, "", err
 	}
-	entries, err := store.List(ctx, folder)
+	entries, err := access.store.List(ctx, folder)
 	if err != nil {
 		return nil, "", err
 	}

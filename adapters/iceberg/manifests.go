@@ -41,11 +41,11 @@ func (t *Table) contents(ctx context.Context, c *commit) (contents, error) {
 		return contents{}, err
 	}
 	manifests := make([]*manifest, len(listed))
-	group, ctx := errgroup.WithContext(ctx)
+	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelReads)
 	for i, file := range listed {
 		group.Go(func() (err error) {
-			manifests[i], err = t.manifests.get(file.FilePath(), func() (*manifest, error) { return t.readManifest(ctx, file) })
+			manifests[i], err = t.manifests.get(file.FilePath(), func() (*manifest, error) { return t.readManifest(groupCtx, file) })
 			return err
 		})
 	}
@@ -55,6 +55,9 @@ func (t *Table) contents(ctx context.Context, c *commit) (contents, error) {
 	var live contents
 	for _, m := range manifests {
 		for _, e := range m.entries {
+			if err := t.access.prepare(ctx, t.place.locate(e.path)); err != nil {
+				return contents{}, err
+			}
 			if e.ContentType() == iceberggo.EntryContentData {
 				live.data = append(live.data, e)
 			} else {
@@ -205,7 +208,7 @@ func (t *Table) read(ctx context.Context, kind, recorded string) ([]byte, error)
 		return nil, err
 	}
 	path := t.place.locate(recorded)
-	data, err := t.store.Read(ctx, path)
+	data, err := t.access.read(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the %s %s is missing; its snapshot may have expired", kind, path)
 	}

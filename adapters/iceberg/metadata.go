@@ -12,8 +12,6 @@ import (
 	"slices"
 
 	iceberggo "github.com/apache/iceberg-go"
-
-	"github.com/lakediff/lakediff/adapters/storage"
 )
 
 const (
@@ -40,7 +38,8 @@ type metadata struct {
 	Refs              map[string]namedRef `json:"refs"`
 	SnapshotLog       []logEntry          `json:"snapshot-log"`
 
-	FormatVersion int `json:"format-version"`
+	FormatVersion int    `json:"format-version"`
+	ViewUUID      string `json:"view-uuid"`
 
 	commits     map[int64]*commit
 	nameMapping iceberggo.NameMapping
@@ -73,8 +72,8 @@ type logEntry struct {
 	Millis     int64 `json:"timestamp-ms"`
 }
 
-func readMetadata(ctx context.Context, store *storage.Store, path string) (*metadata, error) {
-	data, err := store.Read(ctx, path)
+func readMetadata(ctx context.Context, access *access, path string) (*metadata, error) {
+	data, err := access.read(ctx, path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("the metadata file %s does not exist", path)
 	}
@@ -127,6 +126,8 @@ func (m *metadata) complete() error {
 	switch {
 	case m.FormatVersion < 1:
 		return errors.New("it has no format-version")
+	case m.ViewUUID != "":
+		return errors.New("it describes a view, not a table")
 	case len(m.Schemas) == 0:
 		return errors.New("it has no schema")
 	case slices.Contains(m.Snapshots, nil):

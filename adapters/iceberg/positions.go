@@ -35,7 +35,7 @@ func (t *Table) loadPositions(ctx context.Context, deleteFiles []*entry, data *e
 }
 
 func (t *Table) readPositionFile(ctx context.Context, e *entry) (positionsByFile, error) {
-	groups, err := t.store.Probe(ctx, "iceberg_positions", t.place.locate(e.path))
+	groups, err := t.access.store.Probe(ctx, "iceberg_positions", t.place.locate(e.path))
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/lakediff/lakediff/adapters/storage"
 	"github.com/lakediff/lakediff/internal/ref"
 	"github.com/lakediff/lakediff/internal/snapshot"
 )
@@ -25,7 +24,7 @@ type Config struct {
 
 // Table is one version of a table's metadata. Commits that land after it was loaded are not seen.
 type Table struct {
-	store        *storage.Store
+	access       *access
 	meta         *metadata
 	metadataFile string
 	place        place
@@ -35,11 +34,6 @@ type Table struct {
 	positionFiles   cache[positionsByFile]
 	puffinFiles     cache[[]byte]
 	equalityDeletes cache[*snapshot.EqualityDelete]
-}
-
-// Load reads the metadata of a table, given as CATALOG/NAMESPACE.TABLE, as a folder or as a metadata file.
-func Load(ctx context.Context, store *storage.Store, name string, config Config) (*Table, error) {
-	return loadPath(ctx, store, name)
 }
 
 // Snapshot returns the schema and the files of the table at r.

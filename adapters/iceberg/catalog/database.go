@@ -1,0 +1,123 @@
+package catalog
+
+import (
+	"context"
+	dbsql "database/sql"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	_ "github.com/mattn/go-sqlite3" // The "sqlite3" driver.
+
+	"github.com/lakediff/lakediff/sql"
+)
+
+// catalogRow is a table of the wanted name. One database can hold several catalogs.
+type catalogRow struct{ catalog, metadataFile string }
+
+// pick also tells of the table under another catalog's name, since the name that it was made with is easy to miss.
+func (c Catalog) pick(rows []catalogRow) (string, error) {
+	if i := slices.IndexFunc(rows, func(row catalogRow) bool { return row.catalog == c.Name }); i >= 0 {
+		return rows[i].metadataFile, nil
+	}
+	if len(rows) > 0 {
+		return "", fmt.Errorf("%w; the database has one in the catalog %q, so configure it under that name", errNoTable, rows[0].catalog)
+	}
+	return "", errNoTable
+}
+
+// sqliteFile reads SQLAlchemy's sqlite:///relative and sqlite:////absolute, JDBC's form, and a Go driver's file:path.
+func sqliteFile(uri string) string {
+	path, _, _ := strings.Cut(sqlitePrefix.ReplaceAllString(uri, ""), "?")
+	return path
+}
+
+var sqlitePrefix = regexp.MustCompile(`^(sqlite(\+\w+)?:///|jdbc:sqlite:)?(file:(//)?)?`)
+
+func (c Catalog) locateInSQLite(ctx context.Context, id identifier) (string, error) {
+	path, err := filepath.Abs(sqliteFile(c.Properties["uri"]))
+	if err != nil {
+		return "", err
+	}
+	if _, err := os.Stat(path); err != nil {
+		return "", fmt.Errorf("cannot open its database %s: %w", path, errors.Unwrap(err))
+	}
+	rows, err := querySQLite(ctx, path, id)
+	if err != nil {
+		return "", fmt.Errorf("cannot read %s as a catalog: %w", path, err)
+	}
+	return c.pick(rows)
+}
+
+func querySQLite(ctx context.Context, path string, id identifier) (found []catalogRow, err error) {
+	query, err := sql.Probe.Render("iceberg_catalog_lookup", nil)
+	if err != nil {
+		return nil, err
+	}
+	file := url.URL{Path: filepath.ToSlash(path)}
+	db, err := dbsql.Open("sqlite3", "file:"+file.EscapedPath()+"?mode=ro")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	rows, err := db.QueryContext(ctx, query, id.database(), id.table)
+	if err != nil {
+		return nil, err
+	}
+	for err == nil && rows.Next() {
+		var row catalogRow
+		err = rows.Scan(&row.catalog, &row.metadataFile)
+		found = append(found, row)
+	}
+	return found, errors.Join(err, rows.Err(), rows.Close())
+}
+
+// postgresPrefix matches the scheme, with SQLAlchemy's name for its driver.
+var postgresPrefix = regexp.MustCompile(`^(jdbc:)?postgres(ql)?(\+\w+)?://`)
+
+func (c Catalog) locateInPostgres(ctx context.Context, id identifier) (string, error) {
+	query, err := sql.Probe.Render("iceberg_catalog_lookup", nil)
+	if err != nil {
+		return "", err
+	}
+	settings, err := pgconn.ParseConfig(postgresPrefix.ReplaceAllString(c.Properties["uri"], "postgresql://"))
+	if err != nil { // Its message repeats the URI, and cannot find the password in a malformed one.
+		return "", errors.New("its uri is not a valid PostgreSQL address; special characters in a password need %-escapes")
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	conn, err := pgconn.ConnectConfig(ctx, settings)
+	if err != nil {
+		return "", fmt.Errorf("cannot connect to PostgreSQL at %s:%d: %w", settings.Host, settings.Port, rootCause(err))
+	}
+	defer func() { _ = conn.Close(ctx) }() // Nothing was written.
+	result := conn.ExecParams(ctx, query, [][]byte{[]byte(id.database()), []byte(id.table)}, nil, nil, nil).Read()
+	if result.Err != nil {
+		return "", fmt.Errorf("cannot read the database %s as a catalog: %w", settings.Database, result.Err)
+	}
+	rows := make([]catalogRow, len(result.Rows))
+	for i, row := range result.Rows {
+		rows[i] = catalogRow{string(row[0]), string(row[1])}
+	}
+	return c.pick(rows)
+}
+
+// rootCause picks one from the errors of all the ways in which the driver tried to connect.
+func rootCause(err error) error {
+	var server *pgconn.PgError
+	var network *net.OpError
+	switch {
+	case errors.As(err, &server):
+		return errors.New(server.Message)
+	case errors.As(err, &network):
+		return network.Err
+	}
+	return err
+}

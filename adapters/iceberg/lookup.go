@@ -1,0 +1,75 @@
+package iceberg
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/lakediff/lakediff/adapters/iceberg/catalog"
+	"github.com/lakediff/lakediff/adapters/storage"
+)
+
+// Load reads the metadata of a table, given as CATALOG/NAMESPACE.TABLE, as a folder or as a metadata file.
+// A configured catalog wins over a folder of the same name.
+func Load(ctx context.Context, store *storage.Store, name string, config Config) (*Table, error) {
+	first, table, _ := strings.Cut(name, "/")
+	if first == "" || first == "." || first == ".." || strings.Contains(first, ":") || strings.Contains(table, "/") {
+		return loadPath(ctx, newAccess(store, catalog.Entry{}), name)
+	}
+	catalogs, err := catalog.Configured()
+	if err != nil {
+		return nil, err
+	}
+	properties, known := catalogs[strings.ToLower(first)]
+	if !known { // A variable's name cannot tell a hyphen from an underscore.
+		properties, known = catalogs[strings.ToLower(strings.ReplaceAll(first, "_", "-"))]
+	}
+	if table != "" && (known || len(config.Catalog) > 0) {
+		source := catalog.Catalog{Name: first, Properties: properties.With(config.Catalog)}
+		entry, err := source.Find(ctx, table, config.Offline || store.Offline())
+		if err != nil {
+			return nil, err
+		}
+		return loadEntry(ctx, newAccess(store, entry), entry)
+	}
+	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
+		return nil, notFound(name, first, slices.Sorted(maps.Keys(catalogs)))
+	}
+	return loadPath(ctx, newAccess(store, catalog.Entry{}), name)
+}
+
+func notFound(name, first string, catalogs []string) error {
+	switch {
+	case !strings.Contains(name, "/"):
+		return fmt.Errorf("there is no file or folder %s; a table in a catalog is written CATALOG/NAMESPACE.TABLE", name)
+	case len(catalogs) == 0:
+		return fmt.Errorf("there is no file or folder %s, and no catalog %q; set one up in ~/.pyiceberg.yaml", name, first)
+	}
+	return fmt.Errorf("there is no file or folder %s, and no catalog %q; the catalogs are %s", name, first, firstFew(catalogs))
+}
+
+func loadEntry(ctx context.Context, access *access, entry catalog.Entry) (*Table, error) {
+	if entry.Folder != "" {
+		access.home = tidy(entry.Folder)
+		return loadPath(ctx, access, entry.Folder)
+	}
+	t := &Table{access: access, metadataFile: tidy(entry.MetadataFile)}
+	var err error
+	if entry.Metadata != nil {
+		t.meta, err = parseMetadata("what the catalog sent", entry.Metadata)
+	} else {
+		access.home = strings.TrimSuffix(parent(t.metadataFile), "/"+metadataFolder)
+		t.meta, err = readMetadata(ctx, access, t.metadataFile)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.place = placeAsRecorded(t.meta)
+	access.home = t.place.actual
+	return t, nil
+}
