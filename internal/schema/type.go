@@ -63,13 +63,6 @@ type Type struct {
 	Inferred bool
 }
 
-// Spelling is what is known about the way that untyped text writes its values.
-type Spelling struct {
-	// Holds is Decimal when every value is a number, Timestamp when every value is a date or a time on a date,
-	// and empty otherwise.
-	Holds Kind
-}
-
 // Field is a column, or a field of a struct.
 type Field struct {
 	Name string

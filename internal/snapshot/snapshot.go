@@ -47,6 +47,8 @@ type Snapshot struct {
 	Table *Table
 	// Served is set when a Spark server reads the operand. Files is then empty.
 	Served *Served
+	// Text is set for CSV and JSON.
+	Text *TextFile
 }
 
 // Listing says how to list a folder or pattern again.

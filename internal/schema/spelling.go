@@ -1,0 +1,45 @@
+package schema
+
+// Spelling is what is known about the way that untyped text writes its values.
+// The zero value is the standard spelling: a decimal point, no grouping, and ISO 8601.
+type Spelling struct {
+	// Holds is Decimal when every value is a number, Timestamp when every value is a date or a time on a date,
+	// Boolean when every value is true or false, Null when there are no values, and empty otherwise.
+	Holds Kind
+	// Plain says that every value is a bare integer, or else that every value is a bare ISO date.
+	// Two such texts are equal exactly when their values are.
+	Plain bool
+	// Padded says that some number, date or boolean has spaces around it.
+	Padded bool
+
+	Reading
+	// Doubt is set when the file does not show which of two readings it means.
+	Doubt *Doubt
+}
+
+// Reading is one way to take the numbers and dates that are not in the standard spelling.
+type Reading struct {
+	// DecimalMark is "." or "," if some number has a decimal comma, grouped digits or an accountant's minus.
+	DecimalMark string
+	// DateLayouts are strptime formats, in the order to try them.
+	DateLayouts []string
+}
+
+// Doubt is a second reading, which fits a column as well as the first.
+type Doubt struct {
+	Reading
+	// Number and Date are values that the two readings take differently. One of them can be empty.
+	Number, Date string
+}
+
+// TrueWords and FalseWords are what spreadsheets write for booleans in their various languages, in lower case.
+var (
+	TrueWords = []string{
+		"true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "sann", "sand", "tosi", "prawda",
+		"pravda", "igaz", "истина",
+	}
+	FalseWords = []string{
+		"false", "falsch", "faux", "falso", "onwaar", "falskt", "usann", "falsk", "epätosi", "fałsz",
+		"nepravda", "hamis", "ложь",
+	}
+)
