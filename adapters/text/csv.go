@@ -220,6 +220,7 @@ func (s *csvScan) snapshot(in *input) *snapshot.Snapshot {
 		if s.header[i] != "" || s.profiles[i].cells > 0 {
 			result.Columns = append(result.Columns,
 				schema.Field{Name: name, Type: schema.Type{Kind: schema.Text, Spelling: &spellings[i]}})
+			facts.CSV.Types = append(facts.CSV.Types, s.profiles[i].valueType(spellings[i].Holds))
 		}
 	}
 	if len(s.titles) > 0 {
@@ -272,7 +273,7 @@ func (s *csvScan) obstacle(in *input) string {
 func (s *csvScan) copy(ctx context.Context, in *input, facts *snapshot.TextFile) (err error) {
 	facts.Gzip, facts.LongestRow = false, 2*facts.LongestRow+3*len(s.header)
 	facts.CSV = &snapshot.CSVLayout{Encoding: "utf-8", Separator: ",", Quote: `"`, Escape: `"`, Header: true,
-		Fields: facts.CSV.Fields}
+		Fields: facts.CSV.Fields, Types: facts.CSV.Types}
 	facts.Path, err = in.writeCopy(func(out *bufio.Writer) error {
 		return in.read(ctx, func(w *window) error {
 			again := &csvScan{options: s.options, layout: s.layout}

@@ -16,7 +16,7 @@ func (p *profile) addISODate(cell []byte) bool {
 	}
 	if len(cell) == 10 {
 		p.plainDates++
-	} else if cell[10] != ' ' && cell[10] != 'T' || !isISOTime(cell[11:]) {
+	} else if cell[10] != ' ' && cell[10] != 'T' || !p.addISOTime(cell[11:]) {
 		return false
 	}
 	p.dates.alike++
@@ -33,7 +33,8 @@ func pair(text []byte) int {
 
 func pairBelow(text []byte, limit uint) bool { return uint(pair(text)) < limit }
 
-func isISOTime(text []byte) bool {
+func (p *profile) addISOTime(text []byte) bool {
+	p.clocks = true
 	if len(text) < 5 || !pairBelow(text, 24) || text[2] != ':' || !pairBelow(text[3:], 60) {
 		return false
 	}
@@ -48,9 +49,9 @@ func isISOTime(text []byte) bool {
 		if n == 0 || n > 9 {
 			return false
 		}
-		text = text[1+n:]
+		text, p.nanos = text[1+n:], p.nanos || n > 6
 	}
-	if len(text) == 0 || string(text) == "Z" {
+	if p.offsets = p.offsets || len(text) > 0; len(text) == 0 || string(text) == "Z" {
 		return true
 	}
 	if text[0] != '+' && text[0] != '-' || !pairBelow(text[1:], 24) {
@@ -71,10 +72,11 @@ func isDay(year, month, day int) bool {
 func (p *profile) addDate(cell []byte) bool {
 	d := dateReader{rest: cell}
 	fits, alike := d.date(p.yearFirst)
-	if fits == neither || len(d.rest) > 0 && !d.clock() || !p.keepLayout(d.layout[:d.written]) {
+	timed := len(d.rest) > 0
+	if fits == neither || timed && !d.clock() || !p.keepLayout(d.layout[:d.written]) {
 		return false
 	}
-	if alike {
+	if p.clocks = p.clocks || timed; alike {
 		p.dates.alike++
 	} else {
 		p.dates.add(fits, cell)

@@ -1,6 +1,10 @@
 package text
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/lakediff/lakediff/internal/schema"
+)
 
 // The spellings here are those that the SQL fragment standard_spelling rewrites.
 
@@ -34,6 +38,7 @@ func (p *profile) addPlainNumber(cell []byte) bool {
 		return false
 	case whole == len(rest):
 		p.integers++
+		p.measure(whole, 0)
 		p.numbers.alike++
 		return true
 	}
@@ -41,6 +46,7 @@ func (p *profile) addPlainNumber(cell []byte) bool {
 	if rest[whole] != '.' || fraction == 0 || digits(rest[whole+1:]) != fraction {
 		return false
 	}
+	p.measure(whole, fraction)
 	if fraction == 3 && whole <= 3 && rest[0] != '0' {
 		p.numbers.add(either, cell)
 	} else {
@@ -52,6 +58,7 @@ func (p *profile) addPlainNumber(cell []byte) bool {
 func (p *profile) addNumber(cell []byte) bool {
 	bare, oddSign := cutSign(cell)
 	if !oddSign && isOneOf(bare, nonFiniteWords) {
+		p.floats = true
 		p.numbers.alike++
 		return true
 	}
@@ -67,12 +74,39 @@ func (p *profile) addNumber(cell []byte) bool {
 		return false
 	}
 	p.dressed = p.dressed || oddSign || grouped
-	if bytes.ContainsAny(bare, ".,") {
+	if exponent := bytes.IndexAny(bare, "eE"); exponent >= 0 {
+		bare, p.floats = bare[:exponent], true
+	}
+	if mark := bytes.LastIndexAny(bare, ".,"); mark >= 0 {
+		p.measure(mark, len(bare)-mark-1)
 		p.numbers.add(fits, cell)
 	} else {
+		p.measure(len(bare), 0)
 		p.numbers.alike++
 	}
 	return true
+}
+
+// measure notes how many characters a number has before and after its last point or comma.
+func (p *profile) measure(whole, scale int) {
+	p.whole, p.scale, p.longest = max(p.whole, whole), max(p.scale, scale), max(p.longest, whole+scale)
+}
+
+// numberType holds all the numbers of a column, or is text if no type does.
+func (p *profile) numberType() schema.Type {
+	const bigintDigits, longestDouble = 18, len("0.00012345678901234567") - 1
+	// What was measured as a fraction can be a last group of three digits.
+	switch precision := p.whole + 3 + p.scale; {
+	case p.floats && p.longest <= longestDouble:
+		return schema.Real(64)
+	case p.floats || precision > schema.MaxDigits:
+		return schema.Of(schema.Text)
+	case p.scale == 0 && p.whole <= bigintDigits:
+		return schema.Int(64)
+	case precision <= bigintDigits:
+		return schema.DecimalOf(bigintDigits, p.scale)
+	}
+	return schema.DecimalOf(schema.MaxDigits, p.scale)
 }
 
 // cutSign removes a sign. The odd ones are the typographer's −5, and the accountant's (5) and 5-.

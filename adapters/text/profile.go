@@ -72,6 +72,12 @@ type profile struct {
 	// dressed says that some number has grouped digits or an unusual minus.
 	dressed bool
 	padded  bool
+	// The most characters in a number: before its mark, after it, and in all.
+	whole, scale, longest int
+	// floats says that some number has an exponent, or is not finite.
+	floats bool
+	// Some date has a time of day, an offset from UTC, or nanoseconds.
+	clocks, offsets, nanos bool
 	// layouts have %1 and %2 for a day and a month whose order is open.
 	layouts []string
 }
@@ -102,6 +108,7 @@ func (p *profile) addWord(cell []byte) bool {
 		return true
 	}
 	if c := cell[0] | 0x20; (c == 'n' || c == 'i') && isOneOf(cell, nonFiniteWords) {
+		p.floats = true
 		p.numbers.alike++
 		return true
 	}
@@ -166,6 +173,21 @@ func (p *profile) spelling(options Options, fileMark, fileOrder choice) schema.S
 		s.Doubt.Reading = p.reading(mark, order)
 	}
 	return s
+}
+
+// valueType is the type that holds every value of a column, for a user's SQL to compute with.
+func (p *profile) valueType(holds schema.Kind) schema.Type {
+	switch {
+	case holds == schema.Decimal:
+		return p.numberType()
+	case holds == schema.Timestamp && !p.clocks:
+		return schema.Of(schema.Date)
+	case holds == schema.Timestamp && (!p.offsets || !p.nanos):
+		return schema.Type{Kind: schema.Timestamp, Zoned: p.offsets, Nanos: p.nanos}
+	case holds == schema.Boolean:
+		return schema.Of(schema.Boolean)
+	}
+	return schema.Of(schema.Text)
 }
 
 // usualOrder puts the day first in dates with points, which no locale writes the other way.

@@ -31,6 +31,8 @@ type CSVLayout struct {
 	Header bool
 	// Fields names each field of a row. One that is not a column of the snapshot has no name and no values in the file.
 	Fields []string
+	// Types has the type that a user's SQL sees each column of the snapshot as.
+	Types []schema.Type
 	// EmptyRows says that the engine returns rows with no values, which are not data.
 	EmptyRows bool
 }
