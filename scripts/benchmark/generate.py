@@ -1,0 +1,132 @@
+"""Makes the named data sets in a folder, unless they are there. Usage: FOLDER ROWS NAME..."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import duckdb
+from deltalake import DeltaTable, convert_to_deltalake
+from pyiceberg.catalog.sql import SqlCatalog
+
+from . import layout
+
+SCATTER = 2_147_483_647
+
+
+class Generator:
+    def __init__(self, rows: int) -> None:
+        self.rows = rows
+        self.database = duckdb.connect(config={"autoinstall_known_extensions": False})
+        self.database.execute(Path(__file__).with_name("orders.sql").read_text())
+        large, csv = rows * layout.LARGE, layout.csv_rows(rows)
+        self.queries = {
+            "a.parquet": f"FROM orders(0, {rows})",
+            "b.parquet": f"FROM edited_orders({rows}, 1)",
+            "shuffled.parquet": f"FROM edited_orders({rows}, {SCATTER})",
+            "large-b.parquet": f"FROM edited_orders({large}, 1)",
+            "large-shuffled.parquet": f"FROM edited_orders({large}, {SCATTER})",
+            "all-changed.parquet": f"SELECT * REPLACE (qty + 1 AS qty) FROM orders(0, {rows})",
+            "tiny-a.parquet": "FROM orders(0, 3)",
+            "tiny-b.parquet": "SELECT * REPLACE (qty + (id = 1)::INTEGER AS qty) FROM orders(1, 4)",
+            "wide-a.parquet": wide(changed=False),
+            "wide-b.parquet": wide(changed=True),
+            "a.csv": f"FROM orders(0, {csv})",
+            "b.csv": f"FROM edited_orders({csv}, 1)",
+        }
+        self.builders: dict[str, Callable[[Path], object]] = {
+            "copy-of-a.parquet": lambda path: shutil.copyfile(self.make("a.parquet"), path),
+            "text-a.parquet": lambda path: self.derive("with_text_key", "a.parquet", path),
+            "text-b.parquet": lambda path: self.derive("with_text_key", "b.parquet", path),
+            "nested-a.parquet": lambda path: self.derive("nested", "a.parquet", path),
+            "nested-b.parquet": lambda path: self.derive("nested", "b.parquet", path),
+            "parts": lambda path: self.parts(path, 0, layout.FILES),
+            "large-parts": self.large_parts,
+            "delta": lambda path: self.delta(path, "parts"),
+            "large-delta": lambda path: self.delta(path, "large-parts"),
+            "iceberg": lambda path: self.iceberg(path, "parts"),
+            "large-iceberg": lambda path: self.iceberg(path, "large-parts"),
+        }
+
+    def make(self, name: str) -> Path:
+        """A marker says that a data set is whole, so an interrupted run is simply run again."""
+        path, marker = Path(name).absolute(), Path(f".{name}.done")
+        if not (marker.exists() and path.exists()):
+            print(f"bench: making {name}", file=sys.stderr)
+            marker.unlink(missing_ok=True)
+            shutil.rmtree(path, ignore_errors=True)
+            if name in self.queries:
+                self.write(self.queries[name], path)
+            else:
+                self.builders[name](path)
+            marker.touch()
+        return path
+
+    def write(self, query: str, path: Path, options: str = "") -> None:
+        self.database.cursor().execute(f"COPY ({query}) TO '{path.relative_to(Path.cwd())}' {options}")
+
+    def derive(self, macro: str, source: str, path: Path) -> None:
+        self.write(f"FROM {macro}('{self.make(source).name}')", path)
+
+    def parts(self, folder: Path, first: int, stop: int) -> None:
+        size = self.rows // layout.FILES
+        field_ids = {column: number for number, column in enumerate(layout.ORDER_TYPES, 1)}
+
+        def write_part(part: int) -> None:
+            query = f"FROM orders({part * size}, {(part + 1) * size})"
+            self.write(query, folder / f"part-{part:04}.parquet", f"(FIELD_IDS {field_ids})")
+
+        folder.mkdir(exist_ok=True)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(write_part, range(first, stop)))
+
+    def link(self, parts: str, folder: Path) -> None:
+        shutil.copytree(self.make(parts), folder, copy_function=os.link)
+
+    def large_parts(self, folder: Path) -> None:
+        self.link("parts", folder)
+        self.parts(folder, layout.FILES, layout.FILES * layout.LARGE)
+
+    def rewritten_filter(self) -> str:
+        ids = layout.rewritten_ids(self.rows)
+        return f"id >= {ids.start} AND id < {ids.stop}"
+
+    def delta(self, folder: Path, parts: str) -> None:
+        self.link(parts, folder)
+        convert_to_deltalake(folder)
+        DeltaTable(folder).update({"qty": "qty + 1"}, predicate=f"{self.rewritten_filter()} AND id % 100 = 1")
+
+    def iceberg(self, folder: Path, parts: str) -> None:
+        self.link(parts, folder / "data")
+        ids = layout.rewritten_ids(self.rows)
+        rewritten = self.database.sql(
+            f"SELECT * REPLACE (qty + (id % 100 = 1)::INTEGER AS qty) FROM orders({ids.start}, {ids.stop})"
+        ).to_arrow_table()
+        catalog = SqlCatalog("bench", uri=layout.catalog_uri(folder))
+        catalog.create_namespace("shop")
+        table = catalog.create_table("shop.orders", rewritten.schema, location=str(folder))
+        table.add_files(sorted(str(file) for file in (folder / "data").iterdir()), check_duplicate_files=False)
+        table.manage_snapshots().create_tag(table.snapshots()[0].snapshot_id, "before").commit()
+        table.overwrite(rewritten, overwrite_filter=self.rewritten_filter())
+
+
+def wide(changed: bool) -> str:
+    """One row in 100 differs, in one column of 100."""
+    columns = []
+    for i in range(1, layout.WIDE_COLUMNS):
+        value = f"pick(range, {i}, 100000)" + (" + (range % 100 = 1)::INTEGER" if changed and i % 100 == 1 else "")
+        columns.append(f"({value})::{['BIGINT', 'DOUBLE', 'TEXT'][i % 3]} AS c{i}")
+    return f"SELECT range AS id, {', '.join(columns)} FROM range({layout.WIDE_ROWS})"
+
+
+def main(folder: str, rows: str, *names: str) -> None:
+    os.chdir(folder)
+    generator = Generator(int(rows))
+    for name in names:
+        generator.make(name)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,36 @@
+"""What the generator and the scenarios agree on about the data."""
+
+from pathlib import Path
+
+# A table has this many files, and a large one has this many times the files and rows.
+FILES = 100
+LARGE = 10
+WIDE_COLUMNS, WIDE_ROWS = 2000, 1000
+ORDER_TYPES = {
+    "id": "BIGINT",
+    "customer_id": "BIGINT",
+    "qty": "INTEGER",
+    "amount": "DECIMAL(12, 2)",
+    "score": "DOUBLE",
+    "status": "TEXT",
+    "sku": "TEXT",
+    "note": "TEXT",
+    "day": "DATE",
+    "updated_at": "TIMESTAMP",
+    "gift": "BOOLEAN",
+    "region": "TEXT",
+}
+
+
+def csv_rows(rows: int) -> int:
+    """At the default size, this many rows make a CSV file of 1 GB."""
+    return rows * 4 // 5
+
+
+def rewritten_ids(rows: int) -> range:
+    """The ids in the one file that a table's second version replaces."""
+    return range(rows // FILES * (FILES // 2), rows // FILES * (FILES // 2 + 1))
+
+
+def catalog_uri(folder: Path) -> str:
+    return f"sqlite:///{folder}/catalog.db"

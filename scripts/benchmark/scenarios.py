@@ -1,0 +1,133 @@
+"""What is measured, and the target for each."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from . import layout
+from .tools import PEERS, Counts, Work
+
+
+@dataclass(frozen=True)
+class Faster:
+    than: str
+    times: float = 1
+
+
+@dataclass(frozen=True)
+class Within:
+    times: float
+    of: str
+
+
+@dataclass(frozen=True)
+class Memory:
+    gigabytes: float
+
+
+Target = Faster | Within | Memory
+
+
+@dataclass(frozen=True)
+class Scenario:
+    about: str
+    work: Work
+    targets: list[Target]
+    peers: tuple[str, ...] = ()
+    floor: bool = False
+    # Other work for lakediff, which a target calls "baseline", and a word on what it is.
+    baseline: tuple[str, Work] | None = None
+
+
+def edits(rows: int) -> Counts:
+    """The counts that follow from edited_orders in orders.sql."""
+    return Counts(added=rows // 2000, removed=len(range(2, rows, 2000)), changed=len(range(1, rows, 1000)))
+
+
+def scenarios(rows: int, folder: Path) -> dict[str, Scenario]:
+    """The order is that of the cost of the data."""
+    usual = edits(rows)
+    ordered = Work("a.parquet", "b.parquet", usual)
+    large = Work("large-parts", "large-b.parquet", edits(rows * layout.LARGE), flags=("--memory-limit=2GB",))
+    rewritten = Counts(0, 0, sum(1 for row in layout.rewritten_ids(rows) if row % 100 == 1))
+    sift = ("lake-sift",)
+
+    def delta(name: str) -> Work:
+        return Work(f"delta:{name}@0", f"delta:{name}@1", rewritten, data=(name,))
+
+    def iceberg(name: str) -> Work:
+        table, env = "iceberg:bench/shop.orders", {"PYICEBERG_CATALOG__BENCH__URI": layout.catalog_uri(folder / name)}
+        return Work(f"{table}@before", f"{table}@main", rewritten, data=(name,), env=env)
+
+    def against_sift(about: str, work: Work, times: float) -> Scenario:
+        return Scenario(about, work, [Faster("lake-sift", times)], sift)
+
+    def against_all(about: str, work: Work, peers: tuple[str, ...] = PEERS) -> Scenario:
+        return Scenario(about, work, [Faster(peer) for peer in peers], peers, floor=True)
+
+    def against_self(about: str, work: Work, baseline: tuple[str, Work], *targets: Target) -> Scenario:
+        return Scenario(about, work, list(targets), baseline=baseline)
+
+    return {
+        "tiny": against_sift("two files of 3 rows", Work("tiny-a.parquet", "tiny-b.parquet", Counts(1, 1, 1)), 3),
+        "wide": against_sift(
+            "2,000 columns, 1,000 rows", Work("wide-a.parquet", "wide-b.parquet", Counts(0, 0, 10)), 1
+        ),
+        "ordered": Scenario(
+            "same row order", ordered, [Faster("lake-sift", 4), Memory(0.7), Within(1.8, "floor")], PEERS, floor=True
+        ),
+        "json": against_sift("the complete result as JSON", replace(ordered, flags=("--json",)), 4.5),
+        "findings": against_self(
+            "the cost of findings",
+            ordered,
+            ("--summary", replace(ordered, flags=("--summary",))),
+            Within(1.15, "baseline"),
+        ),
+        "repeated-key": against_self(
+            "the error for a key with 5 values",
+            replace(ordered, key="status", expected=None),
+            ("ordered", ordered),
+            Faster("baseline"),
+        ),
+        "identical": against_sift("two identical files", Work("a.parquet", "copy-of-a.parquet", Counts(0, 0, 0)), 10),
+        "composite-key": against_all("a key of two columns", replace(ordered, key="customer_id,id")),
+        "no-key": against_all(
+            "whole rows as multisets",
+            replace(ordered, key="", expected=Counts(usual.added + usual.changed, usual.removed + usual.changed, 0)),
+            peers=("datacompy",),  # The others count no rows without a key.
+        ),
+        "shuffled": against_sift("right side shuffled", replace(ordered, right="shuffled.parquet"), 2.5),
+        "delta": against_sift("1 file of 100 rewritten", delta("delta"), 30),
+        "iceberg": against_sift("1 file of 100 rewritten", iceberg("iceberg"), 30),
+        "text-key": against_all("a random key of 36 characters", Work("text-a.parquet", "text-b.parquet", usual)),
+        "nested": against_all("structs and lists", Work("nested-a.parquet", "nested-b.parquet", usual)),
+        "all-changed": Scenario(
+            "every row changed, JSON to a file, a limit of 1 GB",
+            Work("a.parquet", "all-changed.parquet", Counts(0, 0, rows), flags=("--json", "--memory-limit=1GB")),
+            [Memory(2)],
+        ),
+        "csv": Scenario(
+            "two CSV files, a limit of 1 GB",
+            Work("a.csv", "b.csv", edits(layout.csv_rows(rows)), flags=("--memory-limit=1GB",)),
+            [Memory(1.5), Within(2.5, "floor")],
+            floor=True,
+        ),
+        "large-delta": against_self(
+            "1 file of 1,000 rewritten", delta("large-delta"), ("delta", delta("delta")), Within(2, "baseline")
+        ),
+        "large-iceberg": against_self(
+            "1 file of 1,000 rewritten",
+            iceberg("large-iceberg"),
+            ("iceberg", iceberg("iceberg")),
+            Within(2, "baseline"),
+        ),
+        "large-ordered": against_self(
+            "10 times the rows, the left in 1,000 files, a limit of 2 GB",
+            large,
+            ("ordered", ordered),
+            Memory(3),
+            Within(12, "baseline"),
+        ),
+        "large-shuffled": Scenario(
+            "as large-ordered, right side shuffled", replace(large, right="large-shuffled.parquet"), [Memory(3)]
+        ),
+    }

@@ -1,0 +1,103 @@
+"""How each tool is asked to do a piece of work, and how its answer is read."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from .layout import ORDER_TYPES
+
+PEERS = ("lake-sift", "datadiffer", "diffly", "datacompy")
+
+
+class Counts(NamedTuple):
+    added: int
+    removed: int
+    changed: int
+
+
+@dataclass(frozen=True)
+class Work:
+    left: str
+    right: str
+    # None stands for the error about a repeated key.
+    expected: Counts | None
+    key: str = "id"
+    flags: tuple[str, ...] = ()
+    # The data sets to make, where the operands do not name them.
+    data: tuple[str, ...] = ()
+    env: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    command: list[str]
+    work: Work
+    # A floor compares nothing, so it has no counts to read.
+    read_counts: Callable[[str], Counts] | None
+
+
+def printed_counts(output: str) -> Counts:
+    if output.lstrip().startswith("{"):
+        # A complete result is too long to parse, and starts with its summary.
+        summary, _ = json.JSONDecoder().raw_decode(output[output.index("{", output.index('"summary"')) :])
+        return Counts(summary["added"], summary["removed"], summary["changed"])
+    if line := re.search(r"\+([\d,]+) added +-([\d,]+) removed(?: +~([\d,]+))?", output):
+        return Counts(*(int(number.replace(",", "")) for number in line.groups("0")))
+    if "no differences" in output.lower():
+        return Counts(0, 0, 0)
+    raise ValueError("no counts in the output")
+
+
+def diffly_counts(output: str) -> Counts:
+    rows = json.loads(output)["rows"]
+    return Counts(rows["n_right_only"], rows["n_left_only"], rows["n_joined_unequal"])
+
+
+def datacompy_counts(output: str) -> Counts:
+    rows = json.loads(output)["row_summary"]
+    return Counts(rows["df2_unique"], rows["df1_unique"], rows["unequal_rows"])
+
+
+def key_flags(flag: str, work: Work) -> list[str]:
+    return [flag, work.key] if work.key else []
+
+
+def lakediff(name: str, binary: Path, work: Work) -> Contender:
+    command = [str(binary), work.left, work.right, *key_flags("-k", work), *work.flags]
+    return Contender(name, command, work, printed_counts)
+
+
+def peer(name: str, venv: Path, work: Work) -> Contender:
+    read_counts = printed_counts
+    if name == "lake-sift":
+        arguments = [work.left, work.right, *key_flags("-k", work), *work.flags]
+    elif name == "datadiffer":
+        arguments = ["diff", work.left, work.right, *key_flags("--key", work)]
+    elif name == "diffly":
+        keys = [f"--primary-key={column}" for column in work.key.split(",") if column]
+        arguments, read_counts = [work.left, work.right, *keys, "--rel-tol=0", "--json"], diffly_counts
+    else:
+        # Without a key, datacompy is given every column to join on.
+        key = work.key or ",".join(ORDER_TYPES)
+        arguments = ["compare", "--left", work.left, "--right", work.right, "--on", key, "--report-format=json"]
+        read_counts = datacompy_counts
+    return Contender(name, [str(venv / "bin" / name), *arguments], work, read_counts)
+
+
+def floor(venv: Path, work: Work) -> Contender:
+    """The DuckDB shell decodes every value of both sides, and does next to nothing with them."""
+
+    def scan(file: str) -> str:
+        if file.endswith(".csv"):
+            return f"read_csv('{file}', auto_detect = false, header = true, columns = {ORDER_TYPES})"
+        return f"read_parquet('{file}')"
+
+    queries = "".join(f"SELECT any_value(COLUMNS(*)) FROM {scan(file)};" for file in (work.left, work.right))
+    # The shell itself, since the command on PATH would add Python's start-up.
+    shell = next(venv.glob("lib/*/site-packages/duckdb_cli/duckdb"))
+    shell.chmod(0o755)
+    return Contender("floor", [str(shell), "-init", "/dev/null", "-c", queries], work, None)
