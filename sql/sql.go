@@ -12,7 +12,7 @@ import (
 	"text/template"
 )
 
-//go:embed probe
+//go:embed probe migrate
 var files embed.FS
 
 // Templates is a set of templates that can call each other by name. A file's name is its name without ".sql.tmpl".

@@ -31,7 +31,9 @@ const pageValues = 200_000
 // Config says how to open the engine. The zero value is an in-memory database with DuckDB's defaults.
 type Config struct {
 	// Database is a file to open for writing, in place of memory.
-	Database    string
+	Database string
+	// ReadOnly opens Database only for reading.
+	ReadOnly    bool
 	MemoryLimit string
 	Threads     int
 	// TempDir is where the private folder for spilled data is made. Empty means the system's.
@@ -63,6 +65,9 @@ func Open(ctx context.Context, config Config) (*Conn, error) {
 	addExtensionFolder(settings)
 	if config.MemoryLimit != "" {
 		settings.Set("memory_limit", config.MemoryLimit)
+	}
+	if config.ReadOnly {
+		settings.Set("access_mode", "read_only")
 	}
 	if config.Threads > 0 {
 		settings.Set("threads", strconv.Itoa(config.Threads))

@@ -1,0 +1,150 @@
+package migrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/lakediff/lakediff/internal/engine"
+)
+
+// session is a connection that speaks its dialect's templates.
+type session struct {
+	engine.Conn
+	dialect *Dialect
+}
+
+type args map[string]any
+
+// ask runs a template, to which it also gives the time.
+func (s session) ask(ctx context.Context, template string, data args) ([]engine.Row, error) {
+	if data == nil {
+		data = args{}
+	}
+	data["Now"] = time.Now().UnixMicro()
+	query, err := s.dialect.templates.Render(template, data)
+	if err != nil {
+		return nil, err
+	}
+	return s.Query(ctx, query)
+}
+
+func (s session) do(ctx context.Context, template string, data args) error {
+	_, err := s.ask(ctx, template, data)
+	return err
+}
+
+// failure is a statement that the engine refused.
+type failure struct {
+	statement statement
+	cause     error
+}
+
+func (f *failure) Error() string {
+	return fmt.Sprintf("statement %d (line %d): %v", f.statement.number, f.statement.line, f.cause)
+}
+
+func (f *failure) Unwrap() error { return f.cause }
+
+func (s session) run(ctx context.Context, statements []statement) error {
+	for _, one := range statements {
+		if err := s.Exec(ctx, one.text); err != nil {
+			return &failure{one, err}
+		}
+	}
+	return nil
+}
+
+// transact commits what work does, or else rolls it back.
+func (s session) transact(ctx context.Context, work func() error) error {
+	err := s.do(ctx, "begin", nil)
+	if err == nil {
+		err = work()
+	}
+	if err == nil {
+		err = ctx.Err()
+	}
+	if err == nil {
+		// An interrupted commit could be reported as failed and still have happened.
+		return s.do(context.WithoutCancel(ctx), "commit", nil)
+	}
+	s.abandon(ctx)
+	return err
+}
+
+// abandon rolls back the open transaction, if there is one. One that cannot be rolled back ends with the session.
+func (s session) abandon(ctx context.Context) {
+	if s.dialect.embedded {
+		_ = s.do(context.WithoutCancel(ctx), "rollback", nil)
+	}
+}
+
+// initialize runs the user's first statements.
+func (s session) initialize(ctx context.Context, statements []statement) error {
+	if err := s.run(ctx, statements); err != nil {
+		return fmt.Errorf("--init failed at %w", err)
+	}
+	return nil
+}
+
+// createsDatabase reports whether the statement attaches a local file that is not there.
+func (s statement) createsDatabase() bool {
+	path := strings.TrimPrefix(s.attaches, "ducklake:")
+	path = strings.TrimPrefix(strings.TrimPrefix(path, "duckdb:"), "sqlite:")
+	if path == "" || strings.LastIndex(path, ":") > 1 || strings.HasPrefix(path, "~") {
+		return false
+	}
+	_, err := os.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// holding is one thing that a DuckDB session holds: a setting, a temporary object, an attached database.
+type holding struct{ kind, name string }
+
+// remember returns a function that puts a DuckDB session back as it is now, so that a migration does the same
+// whether or not an earlier one ran in the same session.
+func (s session) remember(ctx context.Context) (restore func(context.Context) error, err error) {
+	rows, err := s.ask(ctx, "session_read", nil)
+	if err != nil {
+		return nil, err
+	}
+	before := make(map[holding]string, len(rows))
+	for _, row := range rows {
+		before[holding{row.Text(0), row.Text(1)}] = row.Text(2)
+	}
+	return func(ctx context.Context) error {
+		// A reset is exact where a printed value is rounded, so a value is set only if the default is not it.
+		for _, template := range []string{"setting_reset", "setting_set"} {
+			if changed, err := s.undo(ctx, before, template); err != nil || !changed {
+				return err
+			}
+		}
+		return nil
+	}, nil
+}
+
+// undo drops what is new, runs a template on each setting that differs, and says whether any did.
+func (s session) undo(ctx context.Context, before map[holding]string, template string) (changed bool, err error) {
+	rows, err := s.ask(ctx, "session_read", nil)
+	if err != nil {
+		return false, err
+	}
+	for _, row := range rows {
+		now := holding{row.Text(0), row.Text(1)}
+		switch value, known := before[now]; {
+		case now.kind == "SETTING" && known && value != row.Text(2):
+			changed = true
+			// Some settings can be changed only once, and so stay.
+			_ = s.do(ctx, template, args{"Name": now.name, "Value": value})
+		case now.kind != "SETTING" && !known:
+			if err := s.do(ctx, "session_drop", args{"Kind": now.kind, "Name": now.name}); err != nil {
+				return false, err
+			}
+		}
+	}
+	return changed, nil
+}

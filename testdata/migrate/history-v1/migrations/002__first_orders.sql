@@ -1,0 +1,3 @@
+-- Applied with mixed line ends.
+INSERT INTO orders VALUES (1);
+INSERT INTO orders VALUES (2);
