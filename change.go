@@ -67,8 +67,6 @@ type Sample struct {
 	Added, Removed []Row
 	// Cells come from every changed column in turn, and are in key order.
 	Cells []Cell
-	// Changed holds the rows that Cells are in, in the same order, each with all its changed cells.
-	Changed []SampledRow
 }
 
 // SampledRow is a changed row with its changed cells. A row with very many gives its first hundred.

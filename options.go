@@ -1,5 +1,11 @@
 package lakediff
 
+import (
+	"fmt"
+
+	"github.com/lakediff/lakediff/planner"
+)
+
 // Options says what to compare, and how. The zero value compares every column exactly, with no key.
 //
 // Names and paths are spelled as on the command line: "amount", "address.city", "items[*].qty".
@@ -7,7 +13,7 @@ type Options struct {
 	// Key lists the columns that identify a row. Without one, an Iceberg table's identifier fields are used,
 	// and failing that, rows are compared as multisets.
 	Key []string
-	// AllowDuplicates pairs up the rows that share a key, in place of failing with a [RepeatedKeyError].
+	// AllowDuplicates pairs up the rows that share a key, in place of failing with [ErrRepeatedKey].
 	AllowDuplicates bool
 
 	// Columns limits the comparison to these columns or paths, and Exclude leaves some out. Others are not read.
@@ -42,6 +48,27 @@ type Options struct {
 
 	// Progress, if set, is called before each step of the work.
 	Progress func(Progress)
+}
+
+func (o Options) check() error {
+	switch o.Reader {
+	case "", ReaderAuto, ReaderExtension, ReaderFiles:
+	default:
+		return fmt.Errorf("there is no reader %q; choose auto, extension or files", o.Reader)
+	}
+	if o.Engine.Threads < 0 {
+		return fmt.Errorf("the number of threads cannot be %d", o.Engine.Threads)
+	}
+	return nil
+}
+
+func (o Options) forPlanner() planner.Options {
+	return planner.Options{
+		Key: o.Key, AllowDuplicates: o.AllowDuplicates,
+		Columns: o.Columns, Exclude: o.Exclude, Rename: o.Rename, Where: o.Where,
+		Tolerances: o.Tolerances, IgnoreCase: o.IgnoreCase, Trim: o.Trim, EmptyAsNull: o.EmptyAsNull,
+		Unordered: o.Unordered, Mask: o.Mask, SchemaOnly: o.SchemaOnly, StructuralOnly: o.StructuralOnly,
+	}
 }
 
 // Reader is a way to attach a Delta or Iceberg table.

@@ -3,30 +3,21 @@ package lakediff
 import (
 	"slices"
 	"unicode/utf8"
+
+	"github.com/lakediff/lakediff/internal/schema"
 )
 
 // Value is one cell, rendered without loss. The zero Value is NULL.
 type Value struct {
 	text  string
-	class valueClass
+	class schema.Class
 }
 
-// valueClass is how a value's text is to be read. The program's queries give it by these names.
-type valueClass string
-
-const (
-	classNull   valueClass = ""
-	classText   valueClass = "text"   // Text in the data.
-	classWord   valueClass = "word"   // A decimal, a time, a blob or a mask: a string in JSON, but not text in the data.
-	classNumber valueClass = "number" // An integer or a float, NaN and the infinities included.
-	classJSON   valueClass = "json"   // A boolean or a nested value, as JSON.
-)
-
 // IsNull reports whether the value is NULL.
-func (v Value) IsNull() bool { return v.class == classNull }
+func (v Value) IsNull() bool { return v.class == "" }
 
 // IsText reports whether the value is text, which a report should quote to tell '1' from 1 and 'NULL' from NULL.
-func (v Value) IsText() bool { return v.class == classText }
+func (v Value) IsText() bool { return v.class == schema.ClassText }
 
 // String returns text as it is, times in ISO 8601, blobs in hexadecimal, nested values as JSON, and NULL as "NULL".
 func (v Value) String() string {
@@ -43,10 +34,18 @@ func (v Value) appendJSON(out []byte) []byte {
 	switch {
 	case v.IsNull():
 		return append(out, "null"...)
-	case v.class == classJSON, v.class == classNumber && isFinite(v.text):
+	case v.class == schema.ClassJSON, v.class == schema.ClassNumber && isFinite(v.text):
 		return append(out, v.text...)
 	}
 	return appendJSONString(out, v.text)
+}
+
+// apartFrom keeps the JSON value null from printing as the NULL that it changed from, or to.
+func (v Value) apartFrom(other Value) Value {
+	if other.IsNull() && v == (Value{"null", schema.ClassJSON}) {
+		return Value{"JSON null", schema.ClassWord}
+	}
+	return v
 }
 
 func isFinite(number string) bool {

@@ -1,10 +1,13 @@
 package sql
 
 import (
+	"encoding/json"
 	"strconv"
 	"strings"
 	"text/template"
 	"unicode"
+
+	"github.com/lakediff/lakediff/internal/side"
 )
 
 // functions are what templates can call. Users' text enters SQL only through name, text, path and comment.
@@ -30,8 +33,12 @@ func functions(set *template.Template, dialect syntax) template.FuncMap {
 			}
 			return named
 		},
-		"add":  func(a, b int) int { return a + b },
-		"join": func(separator string, parts []string) string { return strings.Join(parts, separator) },
+		"wrap":  wrap,
+		"left":  func() side.Side { return side.Left },
+		"right": func() side.Side { return side.Right },
+		"json":  jsonString,
+		"add":   func(a, b int) int { return a + b },
+		"join":  func(separator string, parts []string) string { return strings.Join(parts, separator) },
 	}
 }
 
@@ -52,3 +59,34 @@ var globEscaper = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 
 // EscapeGlob makes a path match only itself where the engine expects a pattern.
 func EscapeGlob(path string) string { return globEscaper.Replace(path) }
+
+// wrap turns lines into a comma-separated list that fills lines, each of which starts with the given indent.
+func wrap(indent int, lines string) string {
+	const width = 100
+	var list strings.Builder
+	column := indent
+	for item := range strings.Lines(lines) {
+		item = strings.TrimSpace(item)
+		switch {
+		case item == "":
+			continue
+		case list.Len() == 0:
+		case column+len(item) > width:
+			list.WriteString(",\n" + strings.Repeat(" ", indent))
+			column = indent
+		default:
+			list.WriteString(", ")
+		}
+		list.WriteString(item)
+		column += len(item) + len(", ")
+	}
+	return list.String()
+}
+
+func jsonString(text string) (string, error) {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(text)
+	return strings.TrimSpace(quoted.String()), err
+}

@@ -12,7 +12,7 @@ import (
 	"text/template"
 )
 
-//go:embed probe migrate
+//go:embed probe migrate v1
 var files embed.FS
 
 // Templates is a set of templates that can call each other by name. A file's name is its name without ".sql.tmpl".
@@ -22,6 +22,12 @@ type Templates struct {
 
 // Probe holds the metadata queries, in DuckDB's dialect.
 var Probe = newTemplates(duckdbSyntax, "probe")
+
+// Version is the version of the comparison program, which promises its relations and their meaning.
+const Version = 1
+
+// DuckDB holds the comparison program in DuckDB's dialect.
+var DuckDB = newTemplates(duckdbSyntax, "v1/common", "v1/duckdb")
 
 // Render executes the named template.
 func (t Templates) Render(name string, data any) (string, error) {

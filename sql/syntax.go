@@ -68,6 +68,8 @@ func duckdbType(t schema.Type) string {
 	switch t.Kind {
 	case schema.Null:
 		return "INTEGER" // What DuckDB itself makes of a column of bare NULLs.
+	case schema.Masked:
+		return "VARCHAR"
 	case schema.List:
 		return duckdbType(*t.Elem) + "[]"
 	case schema.Map:
@@ -75,7 +77,7 @@ func duckdbType(t schema.Type) string {
 	case schema.Struct:
 		fields := make([]string, len(t.Fields))
 		for i, f := range t.Fields {
-			fields[i] = duckdbName(f.Name) + " " + duckdbType(f.Type)
+			fields[i] = duckdbName(f.SQLName()) + " " + duckdbType(f.Type)
 		}
 		return "STRUCT(" + strings.Join(fields, ", ") + ")"
 	default:

@@ -34,6 +34,8 @@ const (
 	Other Kind = "other"
 	// Unreadable is a type that cannot be read exactly. It is refused by name unless it is left out of the comparison.
 	Unreadable Kind = "unreadable"
+	// Masked stands for a value that reports and relations must hide.
+	Masked Kind = "masked"
 )
 
 // Type describes the values of a column, or of a part of one.
@@ -47,6 +49,9 @@ type Type struct {
 
 	Zoned bool // Time, Timestamp.
 	Nanos bool // Timestamp. The engine has no zoned nanoseconds, so never with Zoned.
+
+	// Required marks a Struct that is never NULL, so that some of its fields can be read without the others.
+	Required bool
 
 	Fields []Field // Struct.
 	Key    *Type   // Map.
@@ -67,6 +72,8 @@ type Type struct {
 type Field struct {
 	Name string
 	Type Type
+	// Alias is set where the engine needs another name, because it ignores letter case and has no empty names.
+	Alias string
 
 	// ID identifies the field across the versions of one table, and in data files that carry field ids.
 	// It is empty where there are none.

@@ -2,6 +2,7 @@
 package snapshot
 
 import (
+	"path"
 	"time"
 
 	"github.com/lakediff/lakediff/internal/schema"
@@ -41,6 +42,8 @@ type Snapshot struct {
 
 	// Files are the Parquet files that hold the rows, in a stable order.
 	Files []File
+	// Unchanged, if set, fails when a file has been written to or replaced since it was pinned.
+	Unchanged func() error
 	// Listing is set when Files came from a folder or a pattern.
 	Listing *Listing
 	// Table is set for Delta and Iceberg.
@@ -55,7 +58,7 @@ type Snapshot struct {
 type Listing struct {
 	// Glob matches every file of the operand, and for a folder the hidden ones too.
 	Glob string
-	// Folder is the prefix below which names that start with _ or . are hidden. It is empty for a pattern.
+	// Folder is the prefix below which names that start with _ or . are hidden.
 	Folder string
 }
 
@@ -76,6 +79,9 @@ type Table struct {
 	// ExtensionFault says why DuckDB's extension must not read this version. It is empty when it may.
 	ExtensionFault string
 }
+
+// MetadataName is the name of the metadata file within its folder.
+func (t *Table) MetadataName() string { return path.Base(t.MetadataFile) }
 
 // Commit is one line of a table's history.
 type Commit struct {

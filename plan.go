@@ -1,0 +1,41 @@
+package lakediff
+
+import (
+	"context"
+	"errors"
+
+	"github.com/lakediff/lakediff/planner"
+	"github.com/lakediff/lakediff/sql"
+)
+
+// plan resolves the operands, probes their files and compiles the program. ForLater is for one that is printed.
+func plan(ctx context.Context, left, right Source, opts Options, forLater bool) (*Program, error) {
+	if err := opts.check(); err != nil {
+		return nil, err
+	}
+	s, err := openSession(ctx, opts.Engine)
+	if err != nil {
+		return nil, err
+	}
+	compiled, err := s.compile(ctx, left, right, opts, forLater)
+	if err != nil {
+		return nil, errors.Join(err, s.close())
+	}
+	return &Program{session: s, compiled: compiled, progress: opts.Progress}, nil
+}
+
+func (s *session) compile(ctx context.Context, left, right Source, opts Options, forLater bool) (*planner.Program, error) {
+	l, r, err := s.resolvePair(ctx, left, right, opts)
+	if err != nil {
+		return nil, err
+	}
+	comparison, err := planner.Align(l, r, opts.forPlanner())
+	if err != nil {
+		return nil, err
+	}
+	facts, err := s.probe(ctx, comparison, opts, forLater)
+	if err != nil {
+		return nil, err
+	}
+	return planner.Compile(comparison, facts, sql.DuckDB)
+}

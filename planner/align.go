@@ -1,0 +1,166 @@
+package planner
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/lakediff/lakediff/internal/fieldpath"
+	"github.com/lakediff/lakediff/internal/schema"
+)
+
+// maxDepth is how deeply values may nest. The engine's parser and binder give out not far beyond it.
+const maxDepth = 40
+
+// aligner pairs the fields of two schemas: by a declared rename, then by id, by name, and by name in any case.
+type aligner struct {
+	byID bool
+	// renames maps a left path to the field's name on the right.
+	renames map[string]string
+}
+
+func (c *Comparison) alignSchemas() error {
+	left, right := c.Snapshot(Left), c.Snapshot(Right)
+	leftRow := &Part{Field: schema.Field{Type: schema.StructOf(schema.WithAliases(left.Columns)...)}}
+	rightRow := &Part{Field: schema.Field{Type: schema.StructOf(schema.WithAliases(right.Columns)...)}}
+	a := aligner{byID: left.Table != nil && right.Table != nil && left.Table.ID != "" && left.Table.ID == right.Table.ID}
+
+	declared, err := a.readRenames(c.Options.Rename, leftRow, rightRow)
+	if err != nil {
+		return err
+	}
+	c.Row = a.node(nil, leftRow, rightRow)
+	c.Row.walk(func(n *Node) bool {
+		if n.declaredRename {
+			delete(declared, n.Left.path.String())
+		}
+		if n.Depth() > maxDepth && err == nil {
+			err = fmt.Errorf("column %s nests more than %d levels deep, which is the limit", n.Path[:1], maxDepth)
+		}
+		return true
+	})
+	if err != nil {
+		return err
+	}
+	for _, old := range slices.Sorted(maps.Keys(declared)) {
+		return fmt.Errorf("--rename %s: the two must be in the same struct, and each may be in one rename only", declared[old])
+	}
+	c.SchemaChanges = c.Row.schemaChanges(!c.Options.StructuralOnly)
+	return nil
+}
+
+// readRenames fills in a.renames, and returns each rename as it was written, by its left path.
+func (a *aligner) readRenames(renames map[string]string, leftRow, rightRow *Part) (map[string]string, error) {
+	if len(renames) == 0 {
+		return nil, nil
+	}
+	leftOnly, rightOnly := a.node(nil, leftRow, nil), a.node(nil, nil, rightRow)
+	a.renames = map[string]string{}
+	written := map[string]string{}
+	for _, oldText := range slices.Sorted(maps.Keys(renames)) {
+		from, err := leftOnly.findField(oldText)
+		if err != nil {
+			return nil, fmt.Errorf("--rename: left side: %w", err)
+		}
+		// The new name of a nested field can be given alone.
+		parent := from.Path[:len(from.Path)-1]
+		to, err := rightOnly.findField(parent.Field(renames[oldText]).String())
+		if err != nil || len(parent) == 0 {
+			if to, err = rightOnly.findField(renames[oldText]); err != nil {
+				return nil, fmt.Errorf("--rename: right side: %w", err)
+			}
+		}
+		written[from.Path.String()] = oldText + "=" + renames[oldText]
+		if to.Depth() == from.Depth() {
+			a.renames[from.Path.String()] = to.Name
+		}
+	}
+	return written, nil
+}
+
+func (a *aligner) node(path fieldpath.Path, left, right *Part) *Node {
+	n := &Node{Path: path, Left: left, Right: right}
+	if len(path) > 0 {
+		n.Name = path[len(path)-1].Name
+	}
+	within := func(pick func(schema.Type) *schema.Type) *Node {
+		inner := func(p *Part) *Part {
+			if p == nil {
+				return nil
+			}
+			return &Part{Field: schema.Field{Type: *pick(p.Type)}, path: p.path.Every()}
+		}
+		return a.node(path.Every(), inner(left), inner(right))
+	}
+	switch n.Shape() {
+	case Struct:
+		n.Fields = a.fields(path, left.fields(), right.fields())
+	case Map:
+		n.Key = within(func(t schema.Type) *schema.Type { return t.Key })
+		fallthrough
+	case List:
+		n.Elem = within(func(t schema.Type) *schema.Type { return t.Elem })
+	}
+	return n
+}
+
+func (p *Part) fields() []*Part {
+	if p == nil {
+		return nil
+	}
+	parts := make([]*Part, len(p.Type.Fields))
+	for i, f := range p.Type.Fields {
+		parts[i] = &Part{Field: f, path: p.path.Field(f.Name), place: i}
+	}
+	return parts
+}
+
+// fields returns the left side's fields with their partners, and then those that only the right side has.
+func (a *aligner) fields(path fieldpath.Path, left, right []*Part) []*Node {
+	declared := map[string]string{}
+	plain := func(parts []*Part) []schema.Field {
+		fields := make([]schema.Field, len(parts))
+		for i, p := range parts {
+			fields[i] = p.Field
+		}
+		return fields
+	}
+	for _, p := range left {
+		if newName, ok := a.renames[p.path.String()]; ok {
+			declared[p.Name] = "." + newName
+		}
+	}
+	byRename := func(f schema.Field, onLeft bool) string {
+		if onLeft {
+			return declared[f.Name]
+		}
+		return "." + f.Name
+	}
+	byID := func(f schema.Field, _ bool) string {
+		if !a.byID {
+			return ""
+		}
+		return f.ID
+	}
+	partners := schema.Match(plain(left), plain(right),
+		byRename, byID, schema.ByName, schema.BySQLName, schema.ByFoldedName)
+
+	var nodes []*Node
+	taken := make([]bool, len(right))
+	for i, j := range partners {
+		if j < 0 {
+			nodes = append(nodes, a.node(path.Field(left[i].Name), left[i], nil))
+			continue
+		}
+		taken[j] = true
+		n := a.node(path.Field(right[j].Name), left[i], right[j])
+		n.declaredRename = declared[left[i].Name] == "."+right[j].Name
+		nodes = append(nodes, n)
+	}
+	for j, p := range right {
+		if !taken[j] {
+			nodes = append(nodes, a.node(path.Field(p.Name), nil, p))
+		}
+	}
+	return nodes
+}

@@ -1,0 +1,158 @@
+package planner
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lakediff/lakediff/sql"
+)
+
+// batchColumns is how many columns one statement finds the changed cells of. The engine slows down past it.
+const batchColumns = 250
+
+// Program is a comparison as SQL. Running it and printing it use the same text.
+type Program struct {
+	*Plan
+	// Header and Footer open and close the printed script. The footer shows the result.
+	Header, Footer string
+	Steps          []Step
+
+	templates sql.Templates
+	err       error
+}
+
+// Step is one or more statements, after a comment that says what they do.
+type Step struct {
+	// Title says what the step does, for a progress display.
+	Title string
+	SQL   string
+	// Role says what a failure of the step means.
+	Role Role
+	// Side is set for a step with RoleSource.
+	Side Side
+}
+
+// Role is the part that a step plays.
+type Role int
+
+// The roles.
+const (
+	// RoleWork is a step that fails only if the data cannot be read, or the engine runs out of room.
+	RoleWork Role = iota
+	// RoleSource defines one side's view.
+	RoleSource
+	// RoleKeyCheck fails if a key is repeated, with a message for the user.
+	RoleKeyCheck
+)
+
+// Compile writes the program in the dialect of the templates.
+func Compile(c *Comparison, facts Facts, templates sql.Templates) (*Program, error) {
+	plan, err := newPlan(c, facts)
+	if err != nil {
+		return nil, err
+	}
+	p := &Program{Plan: plan, templates: templates}
+	p.Header, p.Footer = p.render("header", plan), p.render("footer", plan)
+
+	p.add(Step{Title: "setting up"}, "settings", plan)
+	for i, side := range bothSides {
+		p.add(Step{Title: "opening the " + string(side) + " side", Role: RoleSource, Side: side}, "source", p.Sources[i])
+	}
+	if p.Shared != nil {
+		p.add(Step{Title: "opening the shared files", Role: RoleSource, Side: Right}, "source", p.Shared)
+	}
+	macrosAt := len(p.Steps)
+	p.addChecks()
+	p.addComparison()
+	p.add(Step{Title: "counting"}, "relations", plan)
+	p.addMacros(macrosAt)
+	return p, p.err
+}
+
+func (p *Program) addChecks() {
+	p.add(Step{Title: "checking the keys"}, "problems", p.Plan)
+	if p.ChecksKeys() || p.ForLater {
+		p.add(Step{Title: "checking the keys", Role: RoleKeyCheck}, "stop_on_problems", p.Plan)
+	}
+}
+
+func (p *Program) addComparison() {
+	if len(p.Key) == 0 || p.PairsCopies() {
+		p.addInRanges("surplus")
+		p.add(Step{Title: "finding the unmatched rows"}, "unmatched_rows", p.Plan)
+	} else {
+		p.addInRanges("differing_rows")
+	}
+	p.add(Step{Title: "counting the rows"}, "row_counts", p.Plan)
+	if p.RightByCounts {
+		p.add(Step{Title: "checking the keys"}, "right_key_check", p.Plan)
+		p.add(Step{Title: "checking the keys", Role: RoleKeyCheck}, "stop_on_problems", p.Plan)
+	}
+	batches := [][]*Node{nil}
+	if len(p.Key) > 0 && len(p.Compared()) > 0 {
+		batches = slices.Collect(slices.Chunk(p.Compared(), batchColumns))
+	}
+	for i, columns := range batches {
+		p.add(Step{Title: "finding the changed cells"}, "changed_cells",
+			map[string]any{"Plan": p.Plan, "Batch": i, "Columns": columns})
+	}
+}
+
+// addInRanges fills a table from the template of its name: at once, or with a step for each range.
+func (p *Program) addInRanges(table string) {
+	step := Step{Title: "comparing the rows"}
+	data := map[string]any{"Plan": p.Plan, "Table": table}
+	p.add(step, "fill_table", data)
+	for i, r := range p.Ranges {
+		data["Range"], data["First"] = r, i == 0
+		p.add(step, "fill_range", data)
+	}
+}
+
+// addMacros defines the macros that the steps and the queries of the result turn out to use.
+func (p *Program) addMacros(at int) {
+	used := []string{p.render("rows_shown", p.Plan)}
+	for _, step := range p.Steps {
+		used = append(used, step.SQL)
+	}
+	macros, err := p.templates.Macros(strings.Join(used, "\n"))
+	if p.err == nil {
+		p.err = err
+	}
+	if macros != "" {
+		p.Steps = slices.Insert(p.Steps, at, Step{Title: "setting up", SQL: macros})
+	}
+}
+
+func (p *Program) add(step Step, template string, data any) {
+	if step.SQL = p.render(template, data); step.SQL != "" {
+		p.Steps = append(p.Steps, step)
+	}
+}
+
+func (p *Program) render(template string, data any) string {
+	text, err := p.templates.Render(template, data)
+	if p.err == nil {
+		p.err = err
+	}
+	return text
+}
+
+// Script is the whole program, for a shell.
+func (p *Program) Script() string {
+	var script strings.Builder
+	script.WriteString(p.Header)
+	for _, step := range p.Steps {
+		// A step with no comment of its own goes on from the one before.
+		if strings.HasPrefix(step.SQL, "--") {
+			script.WriteString("\n")
+		}
+		script.WriteString("\n" + step.SQL)
+	}
+	return script.String() + "\n\n" + p.Footer + "\n"
+}
+
+// Query writes one of the queries that read a result. A negative limit means all rows.
+func (p *Program) Query(name string, limit int) (string, error) {
+	return p.templates.Render("query_"+name, map[string]any{"Plan": p.Plan, "Limit": limit})
+}

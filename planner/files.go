@@ -1,0 +1,217 @@
+package planner
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
+	"github.com/lakediff/lakediff/internal/schema"
+	"github.com/lakediff/lakediff/internal/snapshot"
+)
+
+// FileGroup is Parquet files that one call reads: they have the same schema, and the same kinds of deletes.
+type FileGroup struct {
+	Paths []string
+	// Renamed names all the files' columns, if one of them would hide a column that the engine adds.
+	Renamed []string
+	Columns []GroupColumn
+	// IsPlain says that the files' own columns are the wanted ones.
+	IsPlain bool
+
+	// Positions are rows to leave out, or with Only, the only ones to read.
+	Positions []FilePositions
+	Only      bool
+	Deletes   []EqualityDeletes
+}
+
+// GroupColumn is one column of a FileGroup.
+type GroupColumn struct {
+	FieldConversion
+	// PerFile has each file's value, for a partition column that is not the same in all.
+	PerFile []snapshot.Literal
+}
+
+// FilePositions are rows of one file of a group.
+type FilePositions struct {
+	File int
+	// Runs is such as "3,7-9".
+	Runs string
+}
+
+// EqualityDeletes are delete files that have the same schema and match on the same fields.
+type EqualityDeletes struct {
+	Paths []string
+	Terms []EqualityTerm
+}
+
+// EqualityTerm is one field to match on: the way to its column in each file, and from there to the field.
+type EqualityTerm struct {
+	InData, InDeletes FieldConversion
+	Within            []string
+}
+
+// groupFiles plans the reading of pieces as the wanted columns of a snapshot.
+func groupFiles(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) ([]*FileGroup, error) {
+	type identity struct {
+		written             *snapshot.Written
+		only, except        bool
+		partitions, deletes string
+	}
+	var order []identity
+	members := map[identity][]Piece{}
+	for _, p := range pieces {
+		id := identity{
+			p.Written, p.Within != nil, p.Within == nil && p.Except != nil,
+			strings.Join(slices.Sorted(maps.Keys(p.Partition)), "\x00"), strings.Join(equalityDeletePaths(p.File), "\x00"),
+		}
+		if members[id] == nil {
+			order = append(order, id)
+		}
+		members[id] = append(members[id], p)
+	}
+	groups := make([]*FileGroup, len(order))
+	for i, id := range order {
+		groups[i] = newFileGroup(s, wanted, members[id])
+		for _, column := range groups[i].Columns {
+			if err := column.check(); err != nil {
+				return nil, fmt.Errorf("%s: column %s: %w", groups[i].Paths[0], column.Name, err)
+			}
+		}
+	}
+	return groups, nil
+}
+
+// check refuses a file that does not hold what its table says it does.
+func (c *Conversion) check() error {
+	if c == nil {
+		return nil
+	}
+	if c.Action == "cast" && (c.From.IsNested() || c.To.IsNested() || c.From.Kind == schema.Unreadable) {
+		return fmt.Errorf("the file has %s where the table has %s", c.From, c.To)
+	}
+	within := []*Conversion{c.Key, c.Elem}
+	for _, f := range c.Fields {
+		within = append(within, f.Conversion)
+	}
+	for _, inner := range within {
+		if err := inner.check(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func newFileGroup(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) *FileGroup {
+	first := pieces[0]
+	g := &FileGroup{Only: first.Within != nil}
+	for i, p := range pieces {
+		g.Paths = append(g.Paths, p.Path)
+		if p.Within != nil {
+			g.Positions = append(g.Positions, FilePositions{i, runsOf(roaring64.AndNot(p.Within.Rows, p.excepted()))})
+		} else if deleted := p.excepted(); !deleted.IsEmpty() {
+			g.Positions = append(g.Positions, FilePositions{i, runsOf(deleted)})
+		}
+	}
+	stored := first.Written.Columns
+	if g.Positions != nil || len(first.Partition) > 0 {
+		stored, g.Renamed = freeVirtualNames(stored)
+	}
+
+	find := finderFor(s, first.Written)
+	// Fields are matched against the whole schema, so that leaving one out cannot change what another one finds.
+	all := schema.WithAliases(s.Columns)
+	found := find(all, stored)
+	g.IsPlain = g.Renamed == nil && g.Positions == nil && first.EqualityDeletes == nil
+	for i, place := range findBySQLName(wanted, all) {
+		column := GroupColumn{FieldConversion: find.convertField(stored, found[place], wanted[i], 0)}
+		if _, ok := first.Partition[column.Name]; ok && (column.Source == "" || s.Table != nil && s.Table.PartitionsWin) {
+			column = partitionColumn(wanted[i], pieces)
+		}
+		g.Columns, g.IsPlain = append(g.Columns, column), g.IsPlain && column.IsPlain()
+	}
+	g.Deletes = groupEqualityDeletes(s, first.EqualityDeletes, stored, find)
+	return g
+}
+
+// freeVirtualNames renames the columns that would hide the engine's own file_index and file_row_number.
+func freeVirtualNames(columns []schema.Field) (renamed []schema.Field, names []string) {
+	virtual := []schema.Field{{Name: "file_index"}, {Name: "file_row_number"}}
+	renamed = schema.WithAliases(slices.Concat(virtual, columns))[len(virtual):]
+	if slices.EqualFunc(columns, renamed, func(a, b schema.Field) bool { return a.SQLName() == b.SQLName() }) {
+		return columns, nil
+	}
+	for _, f := range renamed {
+		names = append(names, f.SQLName())
+	}
+	return renamed, names
+}
+
+func partitionColumn(f schema.Field, pieces []Piece) GroupColumn {
+	values := make([]snapshot.Literal, len(pieces))
+	for i, p := range pieces {
+		values[i] = p.Partition[f.Name]
+	}
+	column := GroupColumn{FieldConversion: FieldConversion{f, "", &Conversion{Action: "constant", To: f.Type, Constant: values[0]}}}
+	if slices.ContainsFunc(values, func(v snapshot.Literal) bool { return !reflect.DeepEqual(v, values[0]) }) {
+		column.PerFile = values
+	}
+	return column
+}
+
+func groupEqualityDeletes(s *snapshot.Snapshot, deletes []*snapshot.EqualityDelete, stored []schema.Field, find finder) []EqualityDeletes {
+	var groups []EqualityDeletes
+	var firsts []*snapshot.EqualityDelete
+	for _, d := range deletes {
+		i := slices.IndexFunc(firsts, func(first *snapshot.EqualityDelete) bool {
+			return first.Written == d.Written && reflect.DeepEqual(first.Fields, d.Fields)
+		})
+		if i >= 0 {
+			groups[i].Paths = append(groups[i].Paths, d.Path)
+			continue
+		}
+		group := EqualityDeletes{Paths: []string{d.Path}}
+		inData := find.convertFields(stored, d.Fields, 0)
+		inDeletes := finderFor(s, d.Written).convertFields(d.Written.Columns, d.Fields, 0)
+		for k, f := range d.Fields {
+			for _, within := range leafPaths(f.Type) {
+				group.Terms = append(group.Terms, EqualityTerm{inData[k], inDeletes[k], within})
+			}
+		}
+		groups, firsts = append(groups, group), append(firsts, d)
+	}
+	return groups
+}
+
+func leafPaths(t schema.Type) [][]string {
+	if t.Kind != schema.Struct {
+		return [][]string{nil}
+	}
+	var paths [][]string
+	for _, f := range t.Fields {
+		for _, rest := range leafPaths(f.Type) {
+			paths = append(paths, append([]string{f.SQLName()}, rest...))
+		}
+	}
+	return paths
+}
+
+func runsOf(rows *roaring64.Bitmap) string {
+	var runs []byte
+	for next := rows.Iterator(); next.HasNext(); {
+		first := next.Next()
+		last := first
+		for next.HasNext() && next.PeekNext() == last+1 {
+			last = next.Next()
+		}
+		runs = strconv.AppendUint(append(runs, ','), first, 10)
+		if last > first {
+			runs = strconv.AppendUint(append(runs, '-'), last, 10)
+		}
+	}
+	return strings.TrimPrefix(string(runs), ",")
+}

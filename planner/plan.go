@@ -1,0 +1,174 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lakediff/lakediff/internal/schema"
+	"github.com/lakediff/lakediff/internal/snapshot"
+)
+
+// Facts are what was found out about the files after the comparison was aligned.
+type Facts struct {
+	// Scan has its footers read and its deletes loaded.
+	Scan *Scan
+	// Extension says which sides are read through DuckDB's delta or iceberg extension.
+	Extension map[Side]bool
+	// Spans are the statistics of the RangeColumn, on both sides.
+	Spans []snapshot.Span
+	// Access is what reaching the remote files takes.
+	Access snapshot.Access
+	// ForLater says that the program is printed, to be run when the files may have changed.
+	ForLater bool
+}
+
+// Plan is all that the templates see.
+type Plan struct {
+	*Comparison
+	Facts
+
+	// Sources are left_rows and right_rows, and Shared is shared_rows if there is a need for it.
+	Sources []*Source
+	Shared  *Source
+
+	// Ranges split the work by the values of RangeBy. They are nil if it is done at once.
+	Ranges  []Range
+	RangeBy *Node
+	// Dense is set for an integer key that has few gaps.
+	Dense *Interval
+	// RightByCounts says that repeated keys on the right are found from the counts, in place of a pass of its own.
+	RightByCounts bool
+
+	// Prefix starts the names of helper columns. No column of the user's starts with it.
+	Prefix string
+}
+
+func newPlan(c *Comparison, facts Facts) (*Plan, error) {
+	p := &Plan{Comparison: c, Facts: facts, Prefix: c.freePrefix()}
+	for _, side := range bothSides {
+		source, err := c.source(string(side)+"_rows", side, facts.Scan.Of(side), facts.Extension[side])
+		if err != nil {
+			return nil, err
+		}
+		p.Sources = append(p.Sources, source)
+	}
+	if len(facts.Scan.Consulted) > 0 {
+		var err error
+		if p.Shared, err = c.source("shared_rows", Right, facts.Scan.Consulted, false); err != nil {
+			return nil, err
+		}
+	}
+	if p.RangeBy = c.RangeColumn(facts.Scan); p.RangeBy != nil {
+		p.Ranges = splitRanges(facts.Spans, len(c.Shown(Right)))
+		if len(c.Key) == 1 && p.RangeBy.Plain && p.RangeBy.Left.Type.Kind == schema.Integer && p.Shared == nil {
+			p.Dense = denseInterval(facts.Spans)
+		}
+	}
+	isSmall := func(s *Source) bool {
+		return s.Reader == readerEmpty || s.Files != nil && knownRows(facts.Scan) <= smallRows ||
+			s.Text != nil && s.Text.Rows <= smallRows
+	}
+	p.RightByCounts = p.ChecksKeys() && p.Shared == nil && !isSmall(p.Sources[1])
+	return p, nil
+}
+
+func (c *Comparison) freePrefix() string {
+	prefix := "_"
+	for _, n := range c.Row.Fields {
+		for _, side := range n.sides() {
+			for strings.HasPrefix(n.On(side).SQLName(), prefix) {
+				prefix += "_"
+			}
+		}
+	}
+	return prefix
+}
+
+// Sides lets templates range over the two.
+func (*Plan) Sides() []Side { return bothSides }
+
+// ChecksKeys reports whether a repeated key is an error.
+func (p *Plan) ChecksKeys() bool { return len(p.Key) > 0 && !p.Options.AllowDuplicates }
+
+// PairsCopies reports whether rows that share a key are paired up.
+func (p *Plan) PairsCopies() bool { return len(p.Key) > 0 && p.Options.AllowDuplicates }
+
+// Cancelling lists the columns in which rows must be equal to cancel out, when there is no key or it repeats.
+func (p *Plan) Cancelling() []*Node {
+	columns := p.Row.Compared()
+	if p.PairsCopies() {
+		for i, n := range columns {
+			columns[i] = n.Strict()
+		}
+	}
+	return columns
+}
+
+// CancelsWholeRows reports whether the values that rows cancel out by are the rows themselves.
+func (p *Plan) CancelsWholeRows() bool {
+	columns := p.Cancelling()
+	return len(columns) == len(p.Shown(Left)) && len(columns) == len(p.Shown(Right)) &&
+		!slices.ContainsFunc(columns, func(n *Node) bool { return !n.Plain })
+}
+
+// NeedsTimeZone reports whether anything in the program could depend on the session's time zone.
+func (p *Plan) NeedsTimeZone() bool {
+	zoned := func(t schema.Type) bool { return t.Zoned }
+	return p.Options.Where != "" || p.Row.Left.Type.Contains(zoned) || p.Row.Right.Type.Contains(zoned) ||
+		slices.ContainsFunc(p.Sources, func(s *Source) bool { return s.Format == snapshot.Query || s.Format == snapshot.Database })
+}
+
+// Extensions lists the extensions that read the tables.
+func (p *Plan) Extensions() []string {
+	var names []string
+	for i, side := range bothSides {
+		if name := p.Sources[i].Reader; p.Extension[side] && name != readerEmpty && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Flags spells the options as the command line does, for the program's header.
+func (p *Plan) Flags() []string {
+	o := p.Options
+	var flags []string
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				flags = append(flags, fmt.Sprintf("--%s %s", flag, value))
+			}
+		}
+	}
+	add("key", strings.Join(p.KeyNames(), ","))
+	add("columns", strings.Join(o.Columns, ","))
+	add("exclude", strings.Join(o.Exclude, ","))
+	add("where", o.Where)
+	add("tolerance", o.Tolerances...)
+	add("unordered", o.Unordered...)
+	add("mask", o.Mask...)
+	named := len(flags)
+	for old, name := range o.Rename {
+		add("rename", old+"="+name)
+	}
+	for flag, set := range map[string]bool{
+		"ignore-case": o.IgnoreCase, "trim": o.Trim, "empty-as-null": o.EmptyAsNull, "allow-duplicates": o.AllowDuplicates,
+		"schema-only": o.SchemaOnly, "structural-only": o.StructuralOnly,
+	} {
+		if set {
+			flags = append(flags, "--"+flag)
+		}
+	}
+	slices.Sort(flags[named:])
+	return flags
+}
+
+// KeyNames names the key's columns.
+func (c *Comparison) KeyNames() []string {
+	names := make([]string, len(c.Key))
+	for i, key := range c.Key {
+		names[i] = key.Name
+	}
+	return names
+}

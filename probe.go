@@ -1,0 +1,171 @@
+package lakediff
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/lakediff/lakediff/adapters/parquet"
+	"github.com/lakediff/lakediff/internal/snapshot"
+	"github.com/lakediff/lakediff/planner"
+)
+
+var sides = []planner.Side{planner.Left, planner.Right}
+
+// probe finds out what the planner needs to know about the files: which to read, how, and in what ranges.
+func (s *session) probe(ctx context.Context, c *planner.Comparison, opts Options, forLater bool) (planner.Facts, error) {
+	facts := planner.Facts{Extension: map[planner.Side]bool{}, ForLater: forLater}
+	if c.Options.SchemaOnly {
+		facts.Scan = &planner.Scan{}
+		return facts, nil
+	}
+	var err error
+	if facts.Scan, err = chooseScan(ctx, c, opts, forLater); err != nil {
+		return facts, err
+	}
+	for _, side := range sides {
+		facts.Extension[side], err = s.chooseExtension(ctx, c.Snapshot(side), opts.Reader, facts.Scan)
+		if err == nil && !facts.Extension[side] {
+			err = s.probeSide(ctx, c, side, facts)
+		}
+		if err != nil {
+			return facts, fmt.Errorf("%s side: %w", side, err)
+		}
+	}
+	facts.Scan.DropEmpty()
+	facts.Access = s.store.Access()
+	facts.Spans = s.probeSpans(ctx, c, facts.Scan)
+	return facts, context.Cause(ctx)
+}
+
+// chooseScan leaves out the files that the sides share, where that is allowed and safe.
+func chooseScan(ctx context.Context, c *planner.Comparison, opts Options, forLater bool) (*planner.Scan, error) {
+	left, right := c.Snapshot(planner.Left), c.Snapshot(planner.Right)
+	switch {
+	case opts.FullScan || !c.CanSkip():
+	case left.Table != nil && opts.Reader != ReaderExtension:
+		return c.ScanExcept(c.SamePaths()), nil
+	case left.Table == nil && !forLater:
+		twins, err := parquet.Twins(ctx, left.Files, right.Files)
+		return c.ScanExcept(twins), err
+	}
+	return c.FullScan(), nil
+}
+
+// chooseExtension reports whether a side is to be read by DuckDB's extension for its format, and loads that if so.
+func (s *session) chooseExtension(ctx context.Context, pinned *snapshot.Snapshot, reader Reader, scan *planner.Scan) (bool, error) {
+	if pinned.Table == nil || reader == ReaderFiles {
+		return false, nil
+	}
+	name, fault := string(pinned.Format), pinned.Table.ExtensionFault
+	if reader == ReaderExtension {
+		if fault != "" {
+			return false, fmt.Errorf("DuckDB's %s extension cannot be trusted with %s: %s; use --reader files",
+				name, pinned.Operand, fault)
+		}
+		return true, s.conn.Require(ctx, s.network, name)
+	}
+	if fault != "" || scan.Shares() || len(pinned.Files) == 0 {
+		return false, nil
+	}
+	installed, err := s.conn.Installed(ctx, name)
+	if err != nil || !installed {
+		return false, err
+	}
+	return true, s.conn.Load(ctx, name)
+}
+
+// probeSide reads the footers and deletes of the files that one side will read. The shared ones go with the right.
+func (s *session) probeSide(ctx context.Context, c *planner.Comparison, side planner.Side, facts planner.Facts) error {
+	pieces := facts.Scan.Of(side)
+	var counted []planner.Piece
+	if side == planner.Right {
+		pieces, counted = slices.Concat(pieces, facts.Scan.Consulted), facts.Scan.Uncounted()
+	}
+	for _, positions := range planner.Positions(slices.Concat(pieces, counted)) {
+		if positions.Rows == nil {
+			var err error
+			if positions.Rows, err = positions.Load(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	if err := s.readFooters(ctx, pieces); err != nil {
+		if parquet.IsMissing(err) {
+			return fmt.Errorf("%w; it is part of %s, so it may have been vacuumed or expired", err, c.Snapshot(side).Pin)
+		}
+		return err
+	}
+	// Statistics speak of today's contents, and only a table's files are sure to keep theirs.
+	if c.PrunesStructs(side) && (!facts.ForLater || c.Snapshot(side).Table != nil) {
+		return s.markRequired(ctx, pieces)
+	}
+	return nil
+}
+
+func (s *session) readFooters(ctx context.Context, pieces []planner.Piece) error {
+	unread := map[string][]**snapshot.Written{}
+	var paths []string
+	want := func(path string, written **snapshot.Written) {
+		if *written == nil && !slices.Contains(unread[path], written) {
+			unread[path], paths = append(unread[path], written), append(paths, path)
+		}
+	}
+	for _, piece := range pieces {
+		want(piece.Path, &piece.Written)
+		for _, deletes := range piece.EqualityDeletes {
+			want(deletes.Path, &deletes.Written)
+		}
+	}
+	for _, path := range paths {
+		if err := s.store.Prepare(ctx, path); err != nil {
+			return err
+		}
+	}
+	footers, err := parquet.ReadFooters(ctx, s.store, paths)
+	for path, footer := range footers {
+		for _, written := range unread[path] {
+			*written = footer.Written
+		}
+	}
+	return err
+}
+
+func (s *session) markRequired(ctx context.Context, pieces []planner.Piece) error {
+	paths := map[*snapshot.Written][]string{}
+	for _, piece := range pieces {
+		paths[piece.Written] = append(paths[piece.Written], piece.Path)
+	}
+	marked := map[*snapshot.Written]*snapshot.Written{}
+	for written := range paths {
+		var err error
+		if marked[written], err = parquet.WithRequired(ctx, s.store, paths[written], written); err != nil {
+			return err
+		}
+	}
+	for i := range pieces {
+		if written := marked[pieces[i].Written]; written != nil {
+			pieces[i].Written = written
+		}
+	}
+	return nil
+}
+
+// probeSpans reads the statistics that can split the work. They only make it faster, so a failure is left to the scan.
+func (s *session) probeSpans(ctx context.Context, c *planner.Comparison, scan *planner.Scan) []snapshot.Span {
+	column := c.RangeColumn(scan)
+	if column == nil || len(scan.Left) == 0 || len(scan.Right) == 0 {
+		return nil
+	}
+	names := slices.Concat([]string{column.Left.Name, column.Right.Name}, column.Left.StoredAs, column.Right.StoredAs)
+	spans, _ := parquet.Spans(ctx, s.store, pathsOf(slices.Concat(scan.Left, scan.Right)), names, column.Common)
+	return spans
+}
+
+func pathsOf(pieces []planner.Piece) []string {
+	paths := make([]string, len(pieces))
+	for i, piece := range pieces {
+		paths[i] = piece.Path
+	}
+	return paths
+}

@@ -1,0 +1,166 @@
+package lakediff
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/lakediff/lakediff/adapters/delta"
+	"github.com/lakediff/lakediff/adapters/iceberg"
+	"github.com/lakediff/lakediff/adapters/parquet"
+	"github.com/lakediff/lakediff/adapters/storage"
+	"github.com/lakediff/lakediff/internal/ref"
+	"github.com/lakediff/lakediff/internal/snapshot"
+)
+
+// table is a Delta or Iceberg table, as it was when it was loaded.
+type table interface {
+	Snapshot(context.Context, ref.Ref) (*snapshot.Snapshot, error)
+	History(context.Context) ([]snapshot.Commit, error)
+}
+
+type icebergTable struct{ *iceberg.Table }
+
+func (t icebergTable) History(context.Context) ([]snapshot.Commit, error) {
+	return t.Table.History(), nil
+}
+
+// resolvePair pins both sides, before any data is read.
+func (s *session) resolvePair(ctx context.Context, left, right Source, opts Options) (l, r *snapshot.Snapshot, err error) {
+	if opts.MergeBase {
+		if left, err = s.mergeBase(ctx, left, right); err != nil {
+			return nil, nil, fmt.Errorf("--merge-base: %w", err)
+		}
+	}
+	if l, err = s.resolve(ctx, left); err != nil {
+		return nil, nil, fmt.Errorf("left side: %w", err)
+	}
+	if r, err = s.resolve(ctx, right); err != nil {
+		return nil, nil, fmt.Errorf("right side: %w", err)
+	}
+	return l, r, nil
+}
+
+func (s *session) resolve(ctx context.Context, source Source) (*snapshot.Snapshot, error) {
+	operand := source.String()
+	source, err := s.identify(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	var pinned *snapshot.Snapshot
+	switch {
+	case source.isTable():
+		pinned, err = s.resolveTable(ctx, source)
+	case source.format == snapshot.Parquet:
+		pinned, err = parquet.Open(ctx, s.store, source.location)
+	default:
+		err = fmt.Errorf("%s sources are not supported", source.format)
+	}
+	if err == nil && source.ref != "" && !source.isTable() {
+		err = fmt.Errorf("%s is not a Delta or Iceberg table, so it has no versions; give two operands to compare", source.location)
+	}
+	if err != nil {
+		return nil, err
+	}
+	pinned.Operand = operand
+	return pinned, nil
+}
+
+func (s Source) isTable() bool { return s.format == snapshot.Delta || s.format == snapshot.Iceberg }
+
+// identify settles a source's format. A folder that is a table is never read as loose files.
+func (s *session) identify(ctx context.Context, source Source) (Source, error) {
+	source = source.withRefSplit()
+	source.location = storage.Normalize(source.location)
+	if source.location == "" {
+		return source, errors.New("the operand names no file or table")
+	}
+	if source.format != "" && source.format != snapshot.Parquet {
+		return source, nil
+	}
+	if err := s.store.Prepare(ctx, source.location); err != nil {
+		return source, err
+	}
+	if source.format == "" && strings.HasSuffix(source.location, ".metadata.json") {
+		source.format = snapshot.Iceberg
+		return source.asPath(), nil
+	}
+	source.format = snapshot.Parquet
+	if !storage.MayBeFolder(source.location) {
+		return source, nil
+	}
+	if found, err := delta.IsTable(ctx, s.store, source.location); found || err != nil {
+		source.format = snapshot.Delta
+		return source, err
+	}
+	found, err := iceberg.IsTable(ctx, s.store, source.location)
+	if found {
+		source.format = snapshot.Iceberg
+		return source.asPath(), err
+	}
+	return source, err
+}
+
+// asPath keeps a relative path from being taken for a catalog's name.
+func (s Source) asPath() Source {
+	if !storage.IsRemote(s.location) && !strings.ContainsAny(s.location[:1], "./") && !strings.Contains(s.location, ":") {
+		s.location = "./" + s.location
+	}
+	return s
+}
+
+func (s *session) resolveTable(ctx context.Context, source Source) (*snapshot.Snapshot, error) {
+	t, r, err := s.loadTable(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	return t.Snapshot(ctx, r)
+}
+
+func (s *session) loadTable(ctx context.Context, source Source) (table, ref.Ref, error) {
+	r, err := ref.Parse(source.ref)
+	if err != nil {
+		return nil, r, err
+	}
+	name := string(source.format) + ":" + strings.TrimSuffix(source.location, "/")
+	if t, ok := s.tables[name]; ok {
+		return t, r, nil
+	}
+	var t table
+	switch source.format {
+	case snapshot.Delta:
+		t, err = delta.Load(ctx, s.store, source.location)
+	case snapshot.Iceberg:
+		var loaded *iceberg.Table
+		loaded, err = iceberg.Load(ctx, s.store, source.location, iceberg.Config{Offline: s.network.IsOffline()})
+		t = icebergTable{loaded}
+	default:
+		err = fmt.Errorf("there is no Delta or Iceberg table at %s", source.location)
+	}
+	if err != nil {
+		return nil, r, err
+	}
+	s.tables[name] = t
+	return t, r, nil
+}
+
+// mergeBase returns the common ancestor of two refs of one Iceberg table.
+func (s *session) mergeBase(ctx context.Context, left, right Source) (Source, error) {
+	var tables [2]table
+	var refs [2]ref.Ref
+	for i, source := range []Source{left, right} {
+		source, err := s.identify(ctx, source)
+		if err == nil && source.format == snapshot.Iceberg {
+			tables[i], refs[i], err = s.loadTable(ctx, source)
+		}
+		if err != nil {
+			return left, err
+		}
+	}
+	if tables[0] == nil || tables[0] != tables[1] {
+		return left, errors.New("both sides must be refs of one Iceberg table")
+	}
+	base, err := tables[0].(icebergTable).MergeBase(refs[0], refs[1])
+	return left.At(base.Name), err
+}

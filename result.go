@@ -1,0 +1,116 @@
+package lakediff
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/lakediff/lakediff/internal/engine"
+	"github.com/lakediff/lakediff/planner"
+)
+
+// Result is the outcome of a comparison. The counts are in its fields. The rows and cells stay in the engine,
+// which spills them to disk if need be, and are fetched a page at a time until the result is closed.
+type Result struct {
+	// Key names the columns that the rows were paired by. It is empty if they were compared as multisets.
+	Key     []string
+	Summary Summary
+	// SchemaChanges cover the whole of both schemas, whatever was compared.
+	SchemaChanges []SchemaChange
+	// Columns are those with changed cells, the most changed first.
+	Columns []ColumnCount
+	// Notes are what a reader should know, such as precision that the engine drops.
+	Notes       []string
+	Left, Right SourceInfo
+	// SchemaOnly says that no rows were read, so that the counts of rows mean nothing.
+	SchemaOnly bool
+
+	session  *session
+	compiled *planner.Program
+}
+
+func readResult(ctx context.Context, s *session, compiled *planner.Program) (*Result, error) {
+	r := &Result{
+		Key: compiled.KeyNames(), Notes: slices.Clone(compiled.Notes), SchemaOnly: compiled.Options.SchemaOnly,
+		Left: describeSide(compiled.Plan, planner.Left), Right: describeSide(compiled.Plan, planner.Right),
+		session: s, compiled: compiled,
+	}
+	for _, c := range compiled.SchemaChanges {
+		r.SchemaChanges = append(r.SchemaChanges, SchemaChange{c.Path, ChangeKind(c.Kind), c.OldType, c.NewType, c.OldPath})
+	}
+	rows, err := r.query(ctx, "summary", -1)
+	if err != nil {
+		return nil, err
+	}
+	if len(rows) != 1 {
+		return nil, errors.New("the comparison left no summary")
+	}
+	n := rows[0].Int
+	r.Summary = Summary{
+		Added: n(0), Removed: n(1), Changed: n(2), ChangedCells: n(3), SchemaChanges: n(4), LeftRows: n(5), RightRows: n(6),
+	}
+	if r.Summary.ChangedCells == 0 {
+		return r, nil
+	}
+	rows, err = r.query(ctx, "columns", -1)
+	for _, row := range rows {
+		r.Columns = append(r.Columns, ColumnCount{Column: row.Text(0), Count: row.Int(1)})
+	}
+	return r, err
+}
+
+func describeSide(plan *planner.Plan, side planner.Side) SourceInfo {
+	pinned := plan.Snapshot(side)
+	info := SourceInfo{Operand: pinned.Operand, Format: string(pinned.Format), Pin: pinned.Pin, Files: len(pinned.Files)}
+	for _, file := range pinned.Files {
+		info.Bytes += file.Size
+	}
+	for _, piece := range plan.Scan.Of(side) {
+		info.FilesRead++
+		info.BytesRead += piece.Size
+	}
+	switch {
+	case plan.Extension[side]:
+		info.Reader = ReaderExtension
+	case pinned.Table != nil && pinned.Served == nil && !plan.Options.SchemaOnly:
+		info.Reader = ReaderFiles
+	}
+	return info
+}
+
+// Equal reports whether there is no difference at all, in the schemas or in the rows.
+func (r *Result) Equal() bool {
+	s := r.Summary
+	return s.Added == 0 && s.Removed == 0 && s.Changed == 0 && s.SchemaChanges == 0
+}
+
+// SQL is the program that was run, as a script.
+func (r *Result) SQL() string { return r.compiled.Script() }
+
+// Close frees the engine and its temporary files. The fields of the result stay valid.
+func (r *Result) Close() error {
+	s := r.session
+	if r.session = nil; s == nil {
+		return nil
+	}
+	return s.close()
+}
+
+var errResultClosed = errors.New("the result is closed")
+
+// query runs one of the program's queries whose result is small.
+func (r *Result) query(ctx context.Context, name string, limit int) ([]engine.Row, error) {
+	if r.session == nil {
+		return nil, errResultClosed
+	}
+	query, err := r.compiled.Query(name, limit)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := r.session.conn.Query(ctx, query)
+	if err != nil {
+		return nil, fmt.Errorf("reading the result: %w", err)
+	}
+	return rows, nil
+}

@@ -1,0 +1,39 @@
+package lakediff
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/lakediff/lakediff/adapters/duckdb"
+	"github.com/lakediff/lakediff/adapters/storage"
+)
+
+// session is an engine, and all that has been pinned through it.
+type session struct {
+	conn    *duckdb.Conn
+	store   *storage.Store
+	network duckdb.Network
+	// tables holds each table as it was first seen, so that two refs of it resolve against one state.
+	tables map[string]table
+}
+
+func openSession(ctx context.Context, engine Engine) (*session, error) {
+	if engine.Spark != "" {
+		return nil, errors.New("comparing on Spark is not supported")
+	}
+	conn, err := duckdb.Open(ctx, duckdb.Config{MemoryLimit: engine.MemoryLimit, Threads: engine.Threads, TempDir: engine.TempDir})
+	if err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(engine.Init) != "" {
+		if err := conn.Exec(ctx, engine.Init); err != nil {
+			return nil, errors.Join(fmt.Errorf("--init: %w", err), conn.Close())
+		}
+	}
+	network := duckdb.Network{Offline: engine.Offline, Notify: engine.Notify}
+	return &session{conn: conn, store: storage.New(conn, network), network: network, tables: map[string]table{}}, nil
+}
+
+func (s *session) close() error { return s.conn.Close() }
