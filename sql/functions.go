@@ -2,6 +2,8 @@ package sql
 
 import (
 	"encoding/json"
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -18,6 +20,17 @@ func functions(set *template.Template, dialect syntax) template.FuncMap {
 		"type":    dialect.typeName,
 		"path":    func(path string) string { return dialect.text(EscapeGlob(path)) },
 		"comment": comment,
+		"lambda":  func(variable string) string { return fmt.Sprintf(dialect.lambda, variable) },
+		"list":    func(elements string) string { return fmt.Sprintf(dialect.list, elements) },
+		"string":  func(value string) string { return fmt.Sprintf(dialect.toString, value) },
+		// record takes plain names and their values in turn.
+		"record": func(pairs ...string) string {
+			var fields []string
+			for pair := range slices.Chunk(pairs, 2) {
+				fields = append(fields, fmt.Sprintf(dialect.recordField, pair[0], pair[1]))
+			}
+			return fmt.Sprintf(dialect.record, strings.Join(fields, ", "))
+		},
 		// include is the template action as a function, so that a fragment can be an argument or be indented.
 		"include": func(name string, data any) (string, error) {
 			text, err := render(set, name, data)
