@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"io"
 	"iter"
+	"strings"
 )
 
 // jsonVersion is the version of the JSON report. Fields are added within a version, and never removed or changed.
@@ -98,7 +99,7 @@ func marshal(value any) ([]byte, error) {
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	err := encoder.Encode(value)
-	return bytes.TrimSpace(text.Bytes()), err
+	return appendJSONEscaped(nil, strings.TrimSpace(text.String())), err
 }
 
 func orEmpty[T any](list []T) []T { return append([]T{}, list...) }

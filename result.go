@@ -20,6 +20,10 @@ type Result struct {
 	SchemaChanges []SchemaChange
 	// Columns are those with changed cells, the most changed first.
 	Columns []ColumnCount
+	// Findings say what the differences have in common, the most changed path first.
+	Findings []Finding
+	// Verdict is nil unless [Options.Accept] has rules.
+	Verdict *Verdict
 	// Notes are what a reader should know, such as precision that the engine drops.
 	Notes       []string
 	Left, Right SourceInfo

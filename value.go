@@ -1,7 +1,9 @@
 package lakediff
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/lakediff/lakediff/internal/schema"
@@ -52,6 +54,20 @@ func isFinite(number string) bool {
 	return number != "NaN" && number != "Infinity" && number != "-Infinity"
 }
 
+// isHighControl reports whether r is a control character that JSON allows unescaped, but that a terminal obeys.
+func isHighControl(r rune) bool { return r >= 0x7f && r <= 0x9f }
+
+func appendJSONEscaped(out []byte, json string) []byte {
+	for _, r := range json {
+		if isHighControl(r) {
+			out = fmt.Appendf(out, `\u%04x`, r)
+		} else {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	return out
+}
+
 // appendJSONString is several times as fast as encoding/json, which counts over millions of cells.
 func appendJSONString(out []byte, text string) []byte {
 	const hex = "0123456789abcdef"
@@ -60,7 +76,7 @@ func appendJSONString(out []byte, text string) []byte {
 		switch {
 		case r == '"' || r == '\\':
 			out = append(out, '\\', byte(r))
-		case r < ' ' || r >= 0x7f && r <= 0x9f:
+		case r < ' ' || isHighControl(r):
 			out = append(out, '\\', 'u', '0', '0', hex[r>>4], hex[r&0xf])
 		default:
 			out = utf8.AppendRune(out, r)

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/lakediff/lakediff"
+)
+
+// cli is the grammar. The Run method of a command can take a context.Context and a *console.
+type cli struct {
+	Diff       diffCommand       `cmd:"" default:"withargs" help:"Compare two datasets. This is the default command."`
+	History    historyCommand    `cmd:"" help:"List the versions of a Delta or Iceberg table."`
+	Completion completionCommand `cmd:"" help:"Print a completion script for bash, zsh or fish."`
+
+	Version kong.VersionFlag `help:"Show the versions of lakediff, DuckDB and the SQL program."`
+}
+
+// groups gives the titles for the group tags of flags. A tag that is not here is its own title.
+var groups = kong.Groups{
+	"rows":    "Matching rows:",
+	"scope":   "What to compare:",
+	"values":  "What counts as equal:",
+	"output":  "Output:",
+	"gate":    "Gate:",
+	"reading": "Reading tables:",
+	"engine":  "Engine:",
+}
+
+func execute(ctx context.Context, console *console, args []string) error {
+	answered := false // By --help or --version.
+	parser, err := kong.New(&cli{},
+		kong.Name("lakediff"),
+		kong.Writers(console.stdout, console.stderr),
+		kong.Exit(func(int) { answered = true }),
+		kong.Vars{"version": version()},
+		kong.WithHyphenPrefixedParameters(true),
+		kong.Help(printHelp),
+		kong.HelpOptions{WrapUpperBound: 110},
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(console),
+		groups)
+	if err != nil {
+		return err
+	}
+	parsed, err := parser.Parse(args)
+	switch {
+	case answered:
+		return nil
+	case err != nil:
+		return fmt.Errorf("%s; see lakediff --help", strings.TrimSuffix(err.Error(), "?"))
+	}
+	return parsed.Run()
+}
+
+func version() string {
+	release := "(devel)"
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		release = build.Main.Version
+	}
+	return fmt.Sprintf("lakediff %s, DuckDB %s, SQL program version %v", release, lakediff.DuckDBVersion, lakediff.ProgramVersion)
+}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/lakediff/lakediff"
+	"github.com/lakediff/lakediff/internal/output"
+	"github.com/lakediff/lakediff/render"
+)
+
+type diffCommand struct {
+	Left  string  `arg:"" help:"The old side. Alone, a version of a table, to compare with its parent."`
+	Right *string `arg:"" optional:"" help:"The new side."`
+
+	Compare compareFlags `embed:""`
+	Report  reportFlags  `embed:"" group:"output"`
+	Engine  engineFlags  `embed:"" group:"engine"`
+}
+
+func (c *diffCommand) Run(ctx context.Context, console *console) error {
+	if c.Left == "" || c.Right != nil && *c.Right == "" {
+		return errors.New("an operand is empty; name a file, a folder or a table")
+	}
+	opts, err := c.options(console)
+	if err != nil {
+		return err
+	}
+	left, right := c.sources()
+	console.progress.update(lakediff.Progress{Step: "Opening both sides"})
+	defer console.progress.stop()
+
+	if c.Report.Explain {
+		return c.explain(ctx, console, left, right, opts)
+	}
+	program, err := lakediff.Plan(ctx, left, right, opts)
+	if err != nil {
+		return err
+	}
+	passed, err := c.report(ctx, console, program)
+	if err := errors.Join(err, program.Close()); err != nil || passed {
+		return err
+	}
+	return errDifferent
+}
+
+func (c *diffCommand) sources() (left, right lakediff.Source) {
+	if c.Right == nil {
+		right = lakediff.Operand(c.Left)
+		return right.Parent(), right
+	}
+	return lakediff.Operand(c.Left), lakediff.Operand(*c.Right)
+}
+
+func (c *diffCommand) explain(ctx context.Context, console *console, left, right lakediff.Source, opts lakediff.Options) error {
+	script, err := lakediff.Explain(ctx, left, right, opts)
+	if err != nil {
+		return err
+	}
+	if c.Report.toFile() {
+		// Only a program knows which files the operands stand for.
+		program, err := lakediff.Plan(ctx, left, right, opts)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(c.checkOutput(program), program.Close()); err != nil {
+			return err
+		}
+	}
+	return c.write(console, func(w io.Writer) error {
+		_, err := io.WriteString(w, script)
+		return err
+	})
+}
+
+func (c *diffCommand) options(console *console) (lakediff.Options, error) {
+	opts, err := c.Compare.options()
+	if err != nil {
+		return opts, err
+	}
+	opts.Progress = console.progress.update
+	opts.Engine, err = c.Engine.engine(console)
+	return opts, err
+}
+
+// report runs the program, and says whether the result calls for exit code 0.
+func (c *diffCommand) report(ctx context.Context, console *console, program *lakediff.Program) (passed bool, err error) {
+	if err := c.checkOutput(program); err != nil {
+		return false, err
+	}
+	err = c.write(console, func(w io.Writer) (err error) {
+		result, err := program.Run(ctx)
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, result.Close()) }()
+		for _, note := range result.Notes {
+			console.note(note)
+		}
+		passed = result.Equal()
+		console.progress.update(lakediff.Progress{Step: "Writing the report", Done: 1, Total: 1})
+		return render.Write(ctx, w, result, c.Report.options(console))
+	})
+	return passed, err
+}
+
+// write gives produce the destination of the output. A file is opened first, so that a bad name costs no work.
+func (c *diffCommand) write(console *console, produce func(io.Writer) error) error {
+	if !c.Report.toFile() {
+		return produce(console.results())
+	}
+	return output.WriteFile(c.Report.Output, produce)
+}
+
+func (c *diffCommand) checkOutput(program *lakediff.Program) error {
+	if !c.Report.toFile() {
+		return nil
+	}
+	return errors.Join(program.CheckOutput(c.Report.Output), output.Guard(c.Report.Output, c.Engine.Init))
+}

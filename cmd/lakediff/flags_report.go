@@ -1,0 +1,75 @@
+package main
+
+import (
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/lakediff/lakediff/render"
+)
+
+// reportFlags say what is written, and where.
+type reportFlags struct {
+	Format   *render.Format `xor:"format" enum:"text,table,json,markdown,html" placeholder:"NAME" help:"text, table, json, markdown or html. By default text, or what the name after -o ends in."`
+	JSON     bool           `xor:"format" help:"Short for --format json."`
+	Markdown bool           `xor:"format" help:"Short for --format markdown."`
+	Output   string         `short:"o" placeholder:"FILE" help:"Write to this file, whole or not at all."`
+	Summary  bool           `help:"Give only the counts."`
+	Sample   *int           `short:"n" placeholder:"N" help:"Rows to show of each kind. By default 20, and for JSON all."`
+	Top      *int           `placeholder:"N" help:"Columns to rank by their changes. By default 5."`
+	Explain  bool           `help:"Print the SQL program in place of running it."`
+}
+
+// Validate is called by kong.
+func (f *reportFlags) Validate() error {
+	switch {
+	case f.Sample != nil && *f.Sample < 0:
+		return errors.New("--sample (-n) cannot be negative")
+	case f.Top != nil && *f.Top < 0:
+		return errors.New("--top cannot be negative")
+	}
+	return nil
+}
+
+func (f *reportFlags) toFile() bool { return f.Output != "" && f.Output != "-" }
+
+func (f *reportFlags) format() render.Format {
+	extension := strings.ToLower(filepath.Ext(f.Output))
+	switch {
+	case f.Format != nil:
+		return *f.Format
+	case f.JSON:
+		return render.JSON
+	case f.Markdown, extension == ".md":
+		return render.Markdown
+	case extension == ".json":
+		return render.JSON
+	case extension == ".html", extension == ".htm":
+		return render.HTML
+	}
+	return render.Text
+}
+
+func (f *reportFlags) options(console *console) render.Options {
+	opts := render.Options{
+		Format: f.format(),
+		Sample: amount(f.Sample),
+		Top:    amount(f.Top),
+		Color:  console.color && !f.toFile(),
+	}
+	if f.Summary {
+		opts.Sample = render.None
+	}
+	return opts
+}
+
+// amount converts to the terms of render.Options, in which zero asks for the default.
+func amount(flag *int) int {
+	switch {
+	case flag == nil:
+		return 0
+	case *flag == 0:
+		return render.None
+	}
+	return *flag
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"context"
+
+	"github.com/lakediff/lakediff"
+	"github.com/lakediff/lakediff/render"
+)
+
+type historyCommand struct {
+	Table string `arg:"" help:"A Delta or Iceberg table, spelled as for a comparison."`
+
+	Format *render.Format `group:"output" xor:"format" enum:"table,json" placeholder:"NAME" help:"table or json. By default table."`
+	JSON   bool           `group:"output" xor:"format" help:"Short for --format json."`
+	Engine engineFlags    `embed:"" group:"engine"`
+}
+
+func (c *historyCommand) Run(ctx context.Context, console *console) error {
+	engine, err := c.Engine.engine(console)
+	if err != nil {
+		return err
+	}
+	console.progress.update(lakediff.Progress{Step: "Reading the history"})
+	commits, err := lakediff.History(ctx, lakediff.Operand(c.Table), engine)
+	if err != nil {
+		return err
+	}
+	format := render.Table
+	if c.JSON || c.Format != nil && *c.Format == render.JSON {
+		format = render.JSON
+	}
+	return render.History(console.results(), commits, format)
+}

@@ -1,0 +1,78 @@
+// Command lakediff compares two datasets down to the cell. Run it with --help.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/lakediff/lakediff/internal/scratch"
+)
+
+const (
+	exitSame      = 0
+	exitDifferent = 1
+	exitFailed    = 2
+)
+
+// patience is how long interrupted work gets to stop by itself.
+const patience = time.Second
+
+var (
+	// errDifferent ends a command that has already reported differences.
+	errDifferent   = errors.New("there are differences")
+	errInterrupted = errors.New("interrupted")
+)
+
+func main() {
+	// A closed pipe must fail the write, and not end the process before it has cleaned up.
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	console := newConsole(os.Stdout, os.Stderr)
+	err := supervise(ctx, func() error { return execute(ctx, console, os.Args[1:]) })
+	code := exitCode(console, errors.Join(err, scratch.RemoveAll()))
+	stop()
+	os.Exit(code)
+}
+
+// supervise turns a panic into an error, and gives up on work that does not heed an interruption.
+func supervise(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() {
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- fmt.Errorf("internal error: %v; this is a bug in lakediff, so please report it", cause)
+			}
+		}()
+		done <- work()
+	}()
+	select {
+	case err := <-done:
+		if ctx.Err() == nil {
+			return err
+		}
+	case <-ctx.Done():
+		select {
+		case <-done:
+		case <-time.After(patience):
+		}
+	}
+	return errInterrupted
+}
+
+// exitCode reports err, unless the user knows of it already.
+func exitCode(console *console, err error) int {
+	switch {
+	case err == nil:
+		return exitSame
+	case errors.Is(err, errDifferent):
+		return exitDifferent
+	case !errors.Is(err, syscall.EPIPE):
+		console.fail(err)
+	}
+	return exitFailed
+}

@@ -1,0 +1,89 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/lakediff/lakediff"
+)
+
+const manyAddedRows = `
+	COPY (SELECT 0 AS id, '' AS v) TO 'a.parquet';
+	COPY (SELECT range::INTEGER AS id, md5(range::VARCHAR) AS v FROM range(20000)) TO 'b.parquet';`
+
+// TestStoppedMidway stops a process that is blocked on a full pipe, which no context can cancel.
+func TestStoppedMidway(t *testing.T) {
+	inFolderWith(t, manyAddedRows)
+	for name, c := range map[string]struct {
+		signal os.Signal // Nil closes the pipe, as head does.
+		stderr string
+	}{
+		"closed pipe": {nil, ""},
+		"Ctrl-C":      {os.Interrupt, "error: interrupted\n"},
+		"SIGTERM":     {syscall.SIGTERM, "error: interrupted\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			spill := t.TempDir()
+			var stderr strings.Builder
+			command := exec.Command("lakediff", "a.parquet", "b.parquet", "-k", "id", "--json", "--temp-dir", spill)
+			command.Stderr = &stderr
+			stdout, err := command.StdoutPipe()
+			if err := errors.Join(err, command.Start()); err != nil {
+				t.Fatal(err)
+			}
+			if _, err := bufio.NewReader(stdout).ReadByte(); err != nil || len(leftovers(spill)) == 0 {
+				t.Errorf("the process is not at work: %v", err)
+			}
+			if c.signal == nil {
+				err = stdout.Close()
+			} else {
+				err = command.Process.Signal(c.signal)
+			}
+			if err != nil {
+				t.Error(err)
+			}
+			if code := codeOf(command.Wait()); code != exitFailed || stderr.String() != c.stderr {
+				t.Errorf("exit code %d and %q, want 2 and %q", code, stderr.String(), c.stderr)
+			}
+			if left := leftovers(spill); len(left) > 0 {
+				t.Errorf("left behind: %v", left)
+			}
+		})
+	}
+}
+
+func TestPanicIsAPlainError(t *testing.T) {
+	var stderr strings.Builder
+	err := supervise(context.Background(), func() error { panic("index \x1b[2J") })
+	code := exitCode(&console{stderr: &stderr, progress: &progressBar{}}, err)
+	if want := `error: internal error: index \x1b[2J; this is a bug`; code != exitFailed || !strings.HasPrefix(stderr.String(), want) {
+		t.Errorf("exit code %d and %q, want 2 and %q", code, stderr.String(), want)
+	}
+}
+
+func TestProgressMakesWayForOutput(t *testing.T) {
+	var screen strings.Builder
+	c := &console{stdout: &screen, stderr: &screen, progress: &progressBar{out: &screen, enabled: true}}
+	c.progress.update(lakediff.Progress{Step: "Joining", Done: 1, Total: 4})
+	c.progress.draw()
+	c.note("hello")
+	c.progress.draw()
+	if _, err := c.results().Write([]byte("result")); err != nil {
+		t.Fatal(err)
+	}
+	c.progress.draw()
+	got := screen.String()
+	for _, want := range []string{"█████░░░░░░░░░░░░░░░ ", "Joining", clearLine + "note: hello\n"} {
+		if !strings.Contains(got, want) || !strings.HasSuffix(got, clearLine+"result") {
+			t.Errorf("the screen got %q, want %q in it and the result last", got, want)
+		}
+	}
+}

@@ -1,0 +1,28 @@
+package lakediff
+
+import (
+	"os"
+
+	"github.com/lakediff/lakediff/internal/output"
+	"github.com/lakediff/lakediff/planner"
+)
+
+// CheckOutput fails if writing to path would change one of the program's inputs, under any name,
+// or add to a folder that is one.
+func (p *Program) CheckOutput(path string) error { return guardInputs(p.compiled, path) }
+
+func guardInputs(compiled *planner.Program, target string) error {
+	_, missing := os.Stat(target)
+	var inputs []string
+	for _, side := range sides {
+		pinned := compiled.Snapshot(side)
+		inputs = append(inputs, pinned.Location)
+		if missing != nil {
+			continue // It cannot be one of the files, of which there may be very many.
+		}
+		for _, file := range pinned.Files {
+			inputs = append(inputs, file.Path)
+		}
+	}
+	return output.Guard(target, inputs...)
+}
