@@ -3,7 +3,6 @@ package lakediff
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/lakediff/lakediff/internal/schema"
