@@ -46,6 +46,9 @@ type Options struct {
 	// Engine says where the comparison runs, and with what resources.
 	Engine Engine
 
+	// Dialect is that of the script that [Explain] returns. Empty means the engine's own.
+	Dialect Dialect
+
 	// Progress, if set, is called before each step of the work.
 	Progress func(Progress)
 }

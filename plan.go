@@ -13,6 +13,9 @@ func plan(ctx context.Context, left, right Source, opts Options, forLater bool) 
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
+	if err := opts.checkDialect(forLater); err != nil {
+		return nil, err
+	}
 	s, err := openSession(ctx, opts.Engine)
 	if err != nil {
 		return nil, err
@@ -25,6 +28,9 @@ func plan(ctx context.Context, left, right Source, opts Options, forLater bool) 
 }
 
 func (s *session) compile(ctx context.Context, left, right Source, opts Options, forLater bool) (*planner.Program, error) {
+	if s.server != nil || opts.Dialect == DialectSpark {
+		return s.compileForSpark(ctx, left, right, opts, forLater)
+	}
 	l, r, err := s.resolvePair(ctx, left, right, opts)
 	if err != nil {
 		return nil, err

@@ -58,7 +58,7 @@ func (p *Program) runSteps(ctx context.Context) error {
 		if p.progress != nil {
 			p.progress(Progress{Step: step.Title, Done: i, Total: len(p.compiled.Steps)})
 		}
-		if err := p.session.conn.Exec(ctx, step.SQL); err != nil {
+		if err := p.session.runner.Exec(ctx, step.SQL); err != nil {
 			return p.explainFailure(ctx, step, err)
 		}
 	}
@@ -82,6 +82,8 @@ func (p *Program) explainFailure(ctx context.Context, step planner.Step, err err
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
+	case p.session.server != nil:
+		return p.explainSparkFailure(step, err)
 	case step.Role == planner.RoleKeyCheck:
 		return fmt.Errorf("%v; %w", err, ErrRepeatedKey)
 	case errors.As(err, &failure) && failure.Advice != "":

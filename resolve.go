@@ -52,6 +52,8 @@ func (s *session) resolve(ctx context.Context, source Source) (*snapshot.Snapsho
 	switch {
 	case source.isTable():
 		pinned, err = s.resolveTable(ctx, source)
+	case s.server != nil:
+		pinned, err = s.resolveServedFiles(ctx, source)
 	case source.format == snapshot.Parquet:
 		pinned, err = parquet.Open(ctx, s.store, source.location)
 	default:
@@ -67,11 +69,16 @@ func (s *session) resolve(ctx context.Context, source Source) (*snapshot.Snapsho
 	return pinned, nil
 }
 
-func (s Source) isTable() bool { return s.format == snapshot.Delta || s.format == snapshot.Iceberg }
+func (s Source) isTable() bool {
+	return s.format == snapshot.Delta || s.format == snapshot.Iceberg || s.format == snapshot.Spark
+}
 
 // identify settles a source's format. A folder that is a table is never read as loose files.
 func (s *session) identify(ctx context.Context, source Source) (Source, error) {
 	source = source.withRefSplit()
+	if s.server != nil && source.location != "" {
+		return s.identifyServed(ctx, source)
+	}
 	source.location = storage.Normalize(source.location)
 	if source.location == "" {
 		return source, errors.New("the operand names no file or table")
@@ -128,10 +135,14 @@ func (s *session) loadTable(ctx context.Context, source Source) (table, ref.Ref,
 		return t, r, nil
 	}
 	var t table
-	switch source.format {
-	case snapshot.Delta:
+	switch {
+	case s.server != nil && source.isTable():
+		t, err = s.server.Load(ctx, source.format, source.location)
+	case source.format == snapshot.Spark:
+		err = fmt.Errorf("%s is a table of a Spark server; name the server with --engine sc://HOST:PORT", source)
+	case source.format == snapshot.Delta:
 		t, err = delta.Load(ctx, s.store, source.location)
-	case snapshot.Iceberg:
+	case source.format == snapshot.Iceberg:
 		var loaded *iceberg.Table
 		loaded, err = iceberg.Load(ctx, s.store, source.location, iceberg.Config{Offline: s.network.IsOffline()})
 		t = icebergTable{loaded}
@@ -151,16 +162,19 @@ func (s *session) mergeBase(ctx context.Context, left, right Source) (Source, er
 	var refs [2]ref.Ref
 	for i, source := range []Source{left, right} {
 		source, err := s.identify(ctx, source)
-		if err == nil && source.format == snapshot.Iceberg {
+		if err == nil && source.isTable() {
 			tables[i], refs[i], err = s.loadTable(ctx, source)
 		}
 		if err != nil {
 			return left, err
 		}
 	}
-	if tables[0] == nil || tables[0] != tables[1] {
+	branching, ok := tables[0].(interface {
+		MergeBase(left, right ref.Ref) (ref.Ref, error)
+	})
+	if !ok || tables[0] != tables[1] {
 		return left, errors.New("both sides must be refs of one Iceberg table")
 	}
-	base, err := tables[0].(icebergTable).MergeBase(refs[0], refs[1])
+	base, err := branching.MergeBase(refs[0], refs[1])
 	return left.At(base.Name), err
 }

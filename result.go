@@ -112,7 +112,7 @@ func (r *Result) query(ctx context.Context, name string, limit int) ([]engine.Ro
 	if err != nil {
 		return nil, err
 	}
-	rows, err := r.session.conn.Query(ctx, query)
+	rows, err := r.session.runner.Query(ctx, query)
 	if err != nil {
 		return nil, fmt.Errorf("reading the result: %w", err)
 	}

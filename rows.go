@@ -75,7 +75,7 @@ func (r *Result) rowsOf(ctx context.Context, name string, total int64, limit int
 			yield(nil, err)
 			return
 		}
-		for row, err := range r.session.conn.Stream(ctx, query) {
+		for row, err := range r.session.runner.Stream(ctx, query) {
 			if err != nil {
 				err = fmt.Errorf("reading the result: %w", err)
 			}

@@ -7,12 +7,18 @@ import (
 	"strings"
 
 	"github.com/lakediff/lakediff/adapters/duckdb"
+	"github.com/lakediff/lakediff/adapters/spark"
 	"github.com/lakediff/lakediff/adapters/storage"
+	"github.com/lakediff/lakediff/internal/engine"
 )
 
 // session is an engine, and all that has been pinned through it.
 type session struct {
-	conn    *duckdb.Conn
+	// conn and store read metadata. They are nil if there is a Spark server, which then does that too.
+	conn *duckdb.Conn
+	// runner runs the program and the queries of its result. It is conn, unless there is a Spark server.
+	runner  engine.Conn
+	server  *spark.Conn
 	store   *storage.Store
 	network duckdb.Network
 	// tables holds each table as it was first seen, so that two refs of it resolve against one state.
@@ -21,7 +27,7 @@ type session struct {
 
 func openSession(ctx context.Context, engine Engine) (*session, error) {
 	if engine.Spark != "" {
-		return nil, errors.New("comparing on Spark is not supported")
+		return openSparkSession(ctx, engine)
 	}
 	conn, err := duckdb.Open(ctx, duckdb.Config{MemoryLimit: engine.MemoryLimit, Threads: engine.Threads, TempDir: engine.TempDir})
 	if err != nil {
@@ -33,7 +39,7 @@ func openSession(ctx context.Context, engine Engine) (*session, error) {
 		}
 	}
 	network := duckdb.Network{Offline: engine.Offline, Notify: engine.Notify}
-	return &session{conn: conn, store: storage.New(conn, network), network: network, tables: map[string]table{}}, nil
+	return &session{conn: conn, runner: conn, store: storage.New(conn, network), network: network, tables: map[string]table{}}, nil
 }
 
-func (s *session) close() error { return s.conn.Close() }
+func (s *session) close() error { return s.runner.Close() }

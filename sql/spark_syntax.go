@@ -9,6 +9,9 @@ import (
 	"github.com/lakediff/lakediff/internal/schema"
 )
 
+// Spark holds the comparison program in Spark's dialect.
+var Spark = Templates{load: newTemplates(sparkSyntax, "v1/common", "v1/spark").load, inlines: true}
+
 // SparkProbe holds the metadata queries in Spark's dialect.
 var SparkProbe = newTemplates(sparkSyntax, "probe/spark")
 
@@ -62,7 +65,7 @@ func sparkType(t schema.Type) string {
 	switch t.Kind {
 	case schema.Null:
 		return "VOID"
-	case schema.Text:
+	case schema.Text, schema.Masked:
 		return "STRING"
 	case schema.Blob:
 		return "BINARY"

@@ -18,6 +18,8 @@ var files embed.FS
 // Templates is a set of templates that can call each other by name. A file's name is its name without ".sql.tmpl".
 type Templates struct {
 	load func() (*template.Template, error)
+	// inlines says that the dialect has no macros, so that their calls are written out.
+	inlines bool
 }
 
 // Probe holds the metadata queries, in DuckDB's dialect.
@@ -36,6 +38,9 @@ func (t Templates) Render(name string, data any) (string, error) {
 		return "", err
 	}
 	text, err := render(set, name, data)
+	if err == nil && t.inlines {
+		text, err = inlineCalls(set, text)
+	}
 	return strings.TrimSpace(text), err
 }
 

@@ -51,7 +51,7 @@ func loadDelta(ctx context.Context, plain plainTable) (Table, error) {
 	if len(t.history) == 0 {
 		return nil, fmt.Errorf("the Delta table at %s has no commit", t.location)
 	}
-	return t, nil
+	return &t, nil
 }
 
 func deltaCommit(row engine.Row) snapshot.Commit {
@@ -85,7 +85,7 @@ func deltaCommit(row engine.Row) snapshot.Commit {
 	return commit
 }
 
-func (t deltaTable) History() ([]snapshot.Commit, error) { return t.history, nil }
+func (t deltaTable) History(context.Context) ([]snapshot.Commit, error) { return t.history, nil }
 
 func (t deltaTable) resolve(r ref.Ref) (string, error) {
 	oldest := t.history[len(t.history)-1]

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/lakediff/lakediff/internal/engine"
 	"github.com/lakediff/lakediff/internal/schema"
 	"github.com/lakediff/lakediff/internal/snapshot"
 	"github.com/lakediff/lakediff/sql"
@@ -25,16 +26,21 @@ func (c *Conn) locate(path string) (string, error) {
 }
 
 // countFiles counts what Spark would read for a pattern. It leaves out hidden files and empty ones.
-func (c *Conn) countFiles(ctx context.Context, pattern string, recursive bool) (int64, error) {
-	view, err := c.view(ctx, reader{Format: "binaryFile", Options: fileOptions(pattern, recursive)})
-	if err != nil {
-		return 0, err
-	}
-	row, err := c.probeRow(ctx, "count", view)
+func (c *Conn) countFiles(ctx context.Context, pattern string) (int64, error) {
+	row, err := c.probeFiles(ctx, fileOptions(pattern, true), nil)
 	if err != nil {
 		return 0, err
 	}
 	return row.Int(0), nil
+}
+
+// probeFiles gives the number of files, and for each partition column whether all its values are numbers.
+func (c *Conn) probeFiles(ctx context.Context, options map[string]string, partitions []schema.Field) (engine.Row, error) {
+	view, err := c.view(ctx, reader{Format: "binaryFile", Options: options})
+	if err != nil {
+		return nil, err
+	}
+	return c.probeRow(ctx, "listing", object{"View": view, "Partitions": partitions})
 }
 
 func fileOptions(pattern string, recursive bool) map[string]string {
@@ -66,10 +72,10 @@ func (c *Conn) Files(ctx context.Context, format snapshot.Format, path string) (
 		return nil, err
 	}
 	pattern := sql.EscapeHadoopGlob(path) // A name that exists is that file.
-	files, err := c.countFiles(ctx, pattern, true)
+	files, err := c.countFiles(ctx, pattern)
 	if failedWith(err, "PATH_NOT_FOUND") && pattern != path {
 		pattern = path
-		files, err = c.countFiles(ctx, pattern, true)
+		files, err = c.countFiles(ctx, pattern)
 	}
 	switch {
 	case failedWith(err, "PATH_NOT_FOUND"):
@@ -81,6 +87,9 @@ func (c *Conn) Files(ctx context.Context, format snapshot.Format, path string) (
 	}
 
 	s := &snapshot.Snapshot{Format: format, Location: path, Served: &snapshot.Served{Pattern: pattern}}
+	if wildcard := strings.IndexAny(path, "*?[{"); wildcard >= 0 && pattern == path {
+		s.Served.Base = path[:strings.LastIndexByte(path[:wildcard], '/')+1]
+	}
 	if format == snapshot.JSON {
 		err = c.describeJSON(ctx, s)
 	} else {
@@ -114,7 +123,11 @@ func (c *Conn) describeParquet(ctx context.Context, s *snapshot.Snapshot) error 
 // addPartitions adds the columns that k=v folders give. Spark finds them only in a way of reading that passes over
 // files elsewhere in silence, and that lets a folder's name override a column in the file.
 func (c *Conn) addPartitions(ctx context.Context, s *snapshot.Snapshot, files int64) error {
-	view, err := c.view(ctx, reader{Format: "parquet", Columns: "no_columns", Options: fileOptions(s.Served.Pattern, false)})
+	options := fileOptions(s.Served.Pattern, false)
+	if s.Served.Base != "" {
+		options["basePath"] = s.Served.Base
+	}
+	view, err := c.view(ctx, reader{Format: "parquet", Columns: "no_columns", Options: options})
 	if err != nil {
 		return err
 	}
@@ -136,17 +149,21 @@ func (c *Conn) addPartitions(ctx context.Context, s *snapshot.Snapshot, files in
 		return fmt.Errorf("in %s, the files hold some of the partition columns and not others, which Spark cannot read; "+
 			"compare it without --engine", s.Location)
 	}
-	inPartitions, err := c.countFiles(ctx, s.Served.Pattern, false)
+	listing, err := c.probeFiles(ctx, options, partitions)
 	if err != nil {
 		return err
 	}
-	if inPartitions != files {
+	if inPartitions := listing.Int(0); inPartitions != files {
 		return fmt.Errorf("in %s, Spark would skip %d of %d files because they are outside the k=v folders; "+
 			"move them, or compare it without --engine", s.Location, files-inPartitions, files)
 	}
 	s.Served.Partitioned = true
-	for _, partition := range partitions {
-		s.Columns = append(s.Columns, schema.Field{Name: partition.Name, Type: schema.Untyped()})
+	for i, partition := range partitions {
+		column := schema.Field{Name: partition.Name, Type: schema.Untyped()}
+		if listing.Bool(i + 1) {
+			column.Type.Spelling.Holds = schema.Decimal
+		}
+		s.Columns = append(s.Columns, column)
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func loadIceberg(ctx context.Context, plain plainTable) (Table, error) {
 		return nil, err
 	}
 	t.outline, err = iceberg.ParseOutline(file.Text(0), []byte(metadata.Text(0)))
-	return t, err
+	return &t, err
 }
 
 func (c *Conn) readFile(ctx context.Context, path string) (engine.Row, error) {
@@ -45,7 +45,9 @@ func (c *Conn) readFile(ctx context.Context, path string) (engine.Row, error) {
 	return c.probeRow(ctx, "content", view)
 }
 
-func (t icebergTable) History() ([]snapshot.Commit, error) { return t.outline.History(), nil }
+func (t icebergTable) History(context.Context) ([]snapshot.Commit, error) {
+	return t.outline.History(), nil
+}
 
 func (t icebergTable) MergeBase(left, right ref.Ref) (ref.Ref, error) {
 	return t.outline.MergeBase(left, right)

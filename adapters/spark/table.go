@@ -17,9 +17,7 @@ type Table interface {
 	// Snapshot pins the table at r.
 	Snapshot(ctx context.Context, r ref.Ref) (*snapshot.Snapshot, error)
 	// History lists the commits, newest first.
-	History() ([]snapshot.Commit, error)
-	// MergeBase returns the common ancestor of two refs.
-	MergeBase(left, right ref.Ref) (ref.Ref, error)
+	History(ctx context.Context) ([]snapshot.Commit, error)
 }
 
 // Load finds a Delta table by its path, an Iceberg table by CATALOG/NAMESPACE.TABLE, or any table by its name in SQL.
@@ -48,7 +46,7 @@ func (c *Conn) Load(ctx context.Context, format snapshot.Format, text string) (T
 	case provider == snapshot.Iceberg:
 		return loadIceberg(ctx, t)
 	}
-	return t, nil
+	return &t, nil
 }
 
 // detail finds a line of DESCRIBE EXTENDED. The columns come first, and can have any name.
@@ -69,15 +67,19 @@ func (c *Conn) tableName(format snapshot.Format, text string) ([]string, error) 
 		path, err := c.locate(text)
 		return []string{"delta", path}, err
 	case snapshot.Iceberg:
-		catalog, table, _ := strings.Cut(text, "/")
-		parts, err := splitName(table)
-		if err != nil || len(parts) < 2 || strings.Trim(catalog, ".") == "" || strings.Contains(table, "/") {
-			return nil, fmt.Errorf("on Spark, an Iceberg table cannot be opened by the path %s; "+
-				"name it as iceberg:CATALOG/NAMESPACE.TABLE, with a catalog of the server", text)
-		}
-		return append([]string{catalog}, parts...), nil
+		return icebergName(text)
 	}
 	return splitName(text)
+}
+
+func icebergName(text string) ([]string, error) {
+	catalog, table, _ := strings.Cut(text, "/")
+	parts, err := splitName(table)
+	if err != nil || len(parts) < 2 || strings.Trim(catalog, ".") == "" || strings.Contains(table, "/") {
+		return nil, fmt.Errorf("on Spark, an Iceberg table cannot be opened by the path %s; "+
+			"name it as iceberg:CATALOG/NAMESPACE.TABLE, with a catalog of the server", text)
+	}
+	return append([]string{catalog}, parts...), nil
 }
 
 // splitName splits a dotted name, whose parts may be in backquotes.
@@ -128,11 +130,7 @@ func (t plainTable) Snapshot(ctx context.Context, r ref.Ref) (*snapshot.Snapshot
 	return s, err
 }
 
-func (plainTable) History() ([]snapshot.Commit, error) { return nil, errNoVersions }
-
-func (plainTable) MergeBase(_, _ ref.Ref) (ref.Ref, error) {
-	return ref.Ref{}, errors.New("only the refs of an Iceberg table have a merge base")
-}
+func (plainTable) History(context.Context) ([]snapshot.Commit, error) { return nil, errNoVersions }
 
 const noteNoIDs = "the Spark server cannot read the table's metadata as a file, so columns are matched by name, not by id"
 

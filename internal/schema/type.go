@@ -156,6 +156,9 @@ func (t Type) Contains(test func(Type) bool) bool {
 		slices.ContainsFunc(t.Fields, func(f Field) bool { return f.Type.Contains(test) })
 }
 
+// HasMap reports whether t is a map, or holds one.
+func (t Type) HasMap() bool { return t.Contains(func(t Type) bool { return t.Kind == Map }) }
+
 // String spells the type as DuckDB does, which is also how reports show it.
 func (t Type) String() string {
 	switch t.Kind {

@@ -14,6 +14,8 @@ type Served struct {
 	Pattern string
 	// Partitioned says that k=v folders give columns. Otherwise every file below is read, whatever its folder.
 	Partitioned bool
+	// Base is the folder below which they do, if Pattern has wildcards.
+	Base string
 	// WholeFile says that a JSON file is one document, and not one a line.
 	WholeFile bool
 }
@@ -26,6 +28,8 @@ var SparkSettings = []SparkSetting{
 	{"spark.sql.ansi.enabled", "true"},
 	{"spark.sql.caseSensitive", "false"},
 	{"spark.sql.session.timeZone", "UTC"},
+	{"spark.sql.decimalOperations.allowPrecisionLoss", "false"},
+	{"spark.sql.inMemoryColumnarStorage.partitionPruning", "false"}, // Its statistics leave out NaN.
 	{"spark.sql.parser.escapedStringLiterals", "false"},
 	{"spark.sql.variable.substitute", "false"},
 	{"spark.sql.files.ignoreCorruptFiles", "false"},

@@ -1,0 +1,97 @@
+package spark
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/lakediff/lakediff/internal/schema"
+	"github.com/lakediff/lakediff/internal/snapshot"
+	"github.com/lakediff/lakediff/sql"
+)
+
+// Serve says how Spark would see an operand that was pinned without a server, for a script that is only printed.
+// Name is the operand without its prefix and its ref.
+func Serve(local *snapshot.Snapshot, name string) (*snapshot.Snapshot, error) {
+	s := &snapshot.Snapshot{
+		Format: local.Format, Operand: local.Operand, Location: local.Location, Pin: local.Pin, Notes: local.Notes,
+		Columns: asSparkReads(schema.StructOf(local.Columns...)).Fields, Key: local.Key, Table: local.Table,
+		Served: &snapshot.Served{},
+	}
+	var err error
+	switch s.Format {
+	case snapshot.Delta:
+		s.Served.Table = []string{"delta", absolute(s.Location)}
+	case snapshot.Iceberg:
+		s.Served.Table, err = icebergName(name)
+	case snapshot.Parquet:
+		err = serveFiles(s.Served, local)
+	case snapshot.JSON:
+		err = fmt.Errorf("the server finds the types of the JSON in %s, so name one with --engine", name)
+	default:
+		err = Unsupported(s.Format)
+	}
+	return s, err
+}
+
+// Unsupported is the refusal of a kind of operand.
+func Unsupported(format snapshot.Format) error {
+	return fmt.Errorf("%s operands cannot be compared on Spark; make a table or a view of the data there, and name it as spark:TABLE", format)
+}
+
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil && !strings.Contains(path, "://") {
+		return full
+	}
+	return path
+}
+
+func serveFiles(served *snapshot.Served, local *snapshot.Snapshot) error {
+	served.Pattern = sql.EscapeHadoopGlob(absolute(local.Location))
+	if listing := local.Listing; listing != nil && strings.TrimSuffix(listing.Folder, "/") != strings.TrimSuffix(local.Location, "/") {
+		served.Pattern, served.Base = absolute(local.Location), absolute(listing.Folder)
+	}
+	var partitions []string
+	for _, column := range local.Columns {
+		if column.Type.IsUntyped() {
+			partitions = append(partitions, column.Name)
+		}
+	}
+	slices.Sort(partitions)
+	served.Partitioned = partitions != nil
+	for _, file := range local.Files {
+		name := filepath.Base(file.Path)
+		if strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") || strings.Contains(served.Pattern, "**") ||
+			served.Partitioned && !slices.Equal(slices.Sorted(maps.Keys(file.Partition)), partitions) {
+			return fmt.Errorf("on Spark, %s would be passed over; name a folder whose files all lie in the same k=v folders, "+
+				"and whose names do not start with _ or a dot", file.Path)
+		}
+	}
+	return nil
+}
+
+// asSparkReads is the type that Spark gives to what DuckDB reads as t.
+func asSparkReads(t schema.Type) schema.Type {
+	switch {
+	case t.Kind == schema.Struct:
+		t.Fields = slices.Clone(t.Fields)
+		for i := range t.Fields {
+			t.Fields[i].Type = asSparkReads(t.Fields[i].Type)
+		}
+	case t.Kind == schema.List:
+		return schema.ListOf(asSparkReads(*t.Elem))
+	case t.Kind == schema.Map:
+		return schema.MapOf(asSparkReads(*t.Key), asSparkReads(*t.Elem))
+	case t.Kind == schema.JSON:
+		return schema.Of(schema.Text)
+	case t.Unsigned && t.Bits == 64:
+		return schema.DecimalOf(t.WholeDigits(), 0)
+	case t.Unsigned && t.Bits < 64:
+		return schema.Int(2 * t.Bits)
+	case t.Nanos, t.Bits > 64, slices.Contains([]schema.Kind{schema.UUID, schema.Time, schema.Interval, schema.Other}, t.Kind):
+		return unsupported(t.String())
+	}
+	return t
+}

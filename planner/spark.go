@@ -1,0 +1,46 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lakediff/lakediff/internal/schema"
+	"github.com/lakediff/lakediff/internal/snapshot"
+)
+
+// CheckForSpark refuses what Spark's dialect cannot compare exactly.
+func (c *Comparison) CheckForSpark() error {
+	for _, key := range c.Key {
+		if key.Node.Left.Read.HasMap() || key.Node.Right.Read.HasMap() {
+			return fmt.Errorf("key: %s holds a map, which cannot be a key on Spark; choose other columns", key.Name)
+		}
+	}
+	var refusal error
+	c.Row.walk(func(n *Node) bool {
+		switch {
+		case n.skipped || refusal != nil || c.Options.SchemaOnly:
+			return false
+		case slices.ContainsFunc(n.sides(), func(side Side) bool { return n.On(side).Alias != "" }):
+			refusal = fmt.Errorf("column %s has an empty name, or one that differs from another only in letter case, "+
+				"which Spark cannot read; compare without --engine", n.Path)
+		case n.IsPaired() && n.Shape() == JSON && !n.has(schema.Null):
+			refusal = fmt.Errorf("column %s is %s on the left and %s on the right, which Spark cannot compare; leave it out with -x",
+				n.Path, n.Left.Type, n.Right.Type)
+		}
+		return true
+	})
+	return refusal
+}
+
+// SparkSettings are the settings that a program in Spark's dialect starts with.
+func (*Plan) SparkSettings() []snapshot.SparkSetting { return snapshot.SparkSettings }
+
+// FiltersFloats reports whether the filter may test a float.
+func (p *Plan) FiltersFloats() bool {
+	mentioned := wordsOf(p.Options.Where)
+	return slices.ContainsFunc(p.Row.Fields, func(n *Node) bool {
+		return n.isMentioned(mentioned) && slices.ContainsFunc(n.sides(), func(side Side) bool {
+			return n.On(side).Type.Contains(func(t schema.Type) bool { return t.Kind == schema.Float })
+		})
+	})
+}
