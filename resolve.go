@@ -130,7 +130,7 @@ func (s *session) loadTable(ctx context.Context, source Source) (table, ref.Ref,
 	if err != nil {
 		return nil, r, err
 	}
-	name := string(source.format) + ":" + strings.TrimSuffix(source.location, "/")
+	name := string(source.format) + ":" + strings.TrimSuffix(source.location, "/") + fmt.Sprintf("%q", source.catalog)
 	if t, ok := s.tables[name]; ok {
 		return t, r, nil
 	}
@@ -144,7 +144,7 @@ func (s *session) loadTable(ctx context.Context, source Source) (table, ref.Ref,
 		t, err = delta.Load(ctx, s.store, source.location)
 	case source.format == snapshot.Iceberg:
 		var loaded *iceberg.Table
-		loaded, err = iceberg.Load(ctx, s.store, source.location, iceberg.Config{Offline: s.network.IsOffline()})
+		loaded, err = iceberg.Load(ctx, s.store, source.location, source.catalog)
 		t = icebergTable{loaded}
 	default:
 		err = fmt.Errorf("there is no Delta or Iceberg table at %s", source.location)

@@ -1,6 +1,7 @@
 package lakediff
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/lakediff/lakediff/internal/snapshot"
@@ -14,6 +15,8 @@ type Source struct {
 	// ref is what follows the @. An operand's own is still in the location, since only the disk can tell it from a name.
 	ref       string
 	isOperand bool
+	// catalog holds the properties of an Iceberg table's catalog.
+	catalog map[string]string
 }
 
 // operandPrefixes are the formats that an operand can name before a colon.
@@ -41,6 +44,13 @@ func Delta(location string) Source { return Source{format: snapshot.Delta, locat
 
 // Iceberg is the current snapshot of a table: "CATALOG/NAMESPACE.TABLE", a folder or a metadata file.
 func Iceberg(name string) Source { return Source{format: snapshot.Iceberg, location: name} }
+
+// WithCatalog gives the properties of the catalog that an Iceberg table is named in, such as "uri" and "token".
+// They have PyIceberg's names, and override those in .pyiceberg.yaml and the environment.
+func (s Source) WithCatalog(properties map[string]string) Source {
+	s.catalog = maps.Clone(properties)
+	return s
+}
 
 // At is the table at a Delta version, at an Iceberg snapshot id, branch or tag, or at an ISO 8601 time.
 // The ref may end in ^ or ~N to go back through the parents.

@@ -74,10 +74,14 @@ func finderFor(s *snapshot.Snapshot, written *snapshot.Written) finder {
 	switch {
 	case s.Table == nil:
 		return findByName
-	case s.Table.FindByID && slices.ContainsFunc(written.Columns, func(f schema.Field) bool { return f.ID != "" }):
+	case s.Table.FindByID && hasIDs(written):
 		return findByID
 	}
 	return findByStoredName
+}
+
+func hasIDs(written *snapshot.Written) bool {
+	return slices.ContainsFunc(written.Columns, func(f schema.Field) bool { return f.ID != "" })
 }
 
 func (find finder) convert(from, to schema.Type, depth int) *Conversion {

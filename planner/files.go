@@ -51,7 +51,7 @@ type EqualityDeletes struct {
 
 // EqualityTerm is one field to match on: the way to its column in each file, and from there to the field.
 type EqualityTerm struct {
-	InData, InDeletes FieldConversion
+	InData, InDeletes GroupColumn
 	Within            []string
 }
 
@@ -76,6 +76,9 @@ func groupFiles(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) ([]
 	}
 	groups := make([]*FileGroup, len(order))
 	for i, id := range order {
+		if err := checkFindable(s, members[id][0].File); err != nil {
+			return nil, err
+		}
 		groups[i] = newFileGroup(s, wanted, members[id])
 		for _, column := range groups[i].Columns {
 			if err := column.check(); err != nil {
@@ -84,6 +87,20 @@ func groupFiles(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) ([]
 		}
 	}
 	return groups, nil
+}
+
+// checkFindable refuses the files whose columns would all be read as NULL, which would make any two of them alike.
+func checkFindable(s *snapshot.Snapshot, file *snapshot.File) error {
+	isMapped := func(f schema.Field) bool { return len(f.StoredAs) > 0 }
+	if s.Table != nil && s.Table.FindByID && !hasIDs(file.Written) && !slices.ContainsFunc(s.Columns, isMapped) {
+		return fmt.Errorf("%s has no field ids, and the table has no name mapping to find its columns by", file.Path)
+	}
+	for _, d := range file.EqualityDeletes {
+		if i := slices.Index(finderFor(s, d.Written)(d.Fields, d.Written.Columns), -1); i >= 0 {
+			return fmt.Errorf("the delete file %s lacks the column %s that it matches on", d.Path, d.Fields[i].Name)
+		}
+	}
+	return nil
 }
 
 // check refuses a file that does not hold what its table says it does.
@@ -134,7 +151,7 @@ func newFileGroup(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) *
 		}
 		g.Columns, g.IsPlain = append(g.Columns, column), g.IsPlain && column.IsPlain()
 	}
-	g.Deletes = groupEqualityDeletes(s, first.EqualityDeletes, stored, find)
+	g.Deletes = groupEqualityDeletes(s, pieces, stored, find)
 	return g
 }
 
@@ -163,10 +180,10 @@ func partitionColumn(f schema.Field, pieces []Piece) GroupColumn {
 	return column
 }
 
-func groupEqualityDeletes(s *snapshot.Snapshot, deletes []*snapshot.EqualityDelete, stored []schema.Field, find finder) []EqualityDeletes {
+func groupEqualityDeletes(s *snapshot.Snapshot, pieces []Piece, stored []schema.Field, find finder) []EqualityDeletes {
 	var groups []EqualityDeletes
 	var firsts []*snapshot.EqualityDelete
-	for _, d := range deletes {
+	for _, d := range pieces[0].EqualityDeletes {
 		i := slices.IndexFunc(firsts, func(first *snapshot.EqualityDelete) bool {
 			return first.Written == d.Written && reflect.DeepEqual(first.Fields, d.Fields)
 		})
@@ -178,8 +195,15 @@ func groupEqualityDeletes(s *snapshot.Snapshot, deletes []*snapshot.EqualityDele
 		inData := find.convertFields(stored, d.Fields, 0)
 		inDeletes := finderFor(s, d.Written).convertFields(d.Written.Columns, d.Fields, 0)
 		for k, f := range d.Fields {
+			column := GroupColumn{FieldConversion: inData[k]}
+			// An imported file leaves its partition columns to the metadata.
+			if j := findByID([]schema.Field{f}, s.Columns)[0]; j >= 0 && column.Source == "" {
+				if _, ok := pieces[0].Partition[s.Columns[j].Name]; ok {
+					column = partitionColumn(s.Columns[j], pieces)
+				}
+			}
 			for _, within := range leafPaths(f.Type) {
-				group.Terms = append(group.Terms, EqualityTerm{inData[k], inDeletes[k], within})
+				group.Terms = append(group.Terms, EqualityTerm{column, GroupColumn{FieldConversion: inDeletes[k]}, within})
 			}
 		}
 		groups, firsts = append(groups, group), append(firsts, d)

@@ -16,7 +16,7 @@ func TestDamagedAvroIsNeverReadAsFewerFiles(t *testing.T) {
 	for i, path := range files {
 		whole := must(os.ReadFile(path))
 		read := func() error {
-			_, err := must(Load(t.Context(), store, folder, Config{})).Snapshot(t.Context(), ref.Ref{})
+			_, err := must(Load(t.Context(), store, folder, nil)).Snapshot(t.Context(), ref.Ref{})
 			return err
 		}
 		// The header ends with the marker that also ends each block, and a file cut there is still valid Avro.

@@ -36,7 +36,7 @@ func TestTheCurrentMetadataFileOfAFolder(t *testing.T) {
 				check(t, os.WriteFile(folder+"/metadata/"+versionHint, []byte(c.hint), 0o600))
 			}
 			equal(t, "IsTable", must(IsTable(t.Context(), store, folder)), c.files != "")
-			table, err := Load(t.Context(), store, folder, Config{})
+			table, err := Load(t.Context(), store, folder, nil)
 			if c.wantError != "" {
 				wantError(t, err, c.wantError)
 				return
@@ -65,14 +65,14 @@ func TestACatalogWinsOverAFolder(t *testing.T) {
 	testenv.HideCatalogs(t)
 	t.Chdir(t.TempDir())
 	check(t, os.CopyFS("lake/iceberg.branches", os.DirFS(fixture("imported"))))
-	_, err := Load(t.Context(), newStore(t), "lake/iceberg.other", Config{})
+	_, err := Load(t.Context(), newStore(t), "lake/iceberg.other", nil)
 	wantError(t, err, `no file or folder lake/iceberg.other, and no catalog "lake"`)
-	equal(t, "with no catalog", len(load(t, "lake/iceberg.branches").History()), 2)
+	equal(t, "with no catalog", len(load(t, "lake/iceberg.branches").History()), 3)
 
 	t.Setenv("PYICEBERG_CATALOG__LAKE__TYPE", "hadoop")
 	t.Setenv("PYICEBERG_CATALOG__LAKE__WAREHOUSE", "file://"+fixture(".."))
 	equal(t, "with one", len(load(t, "lake/iceberg.branches").History()), 4)
-	equal(t, "with ./", len(load(t, "./lake/iceberg.branches").History()), 2)
-	_, err = Load(t.Context(), newStore(t), "lkae/iceberg.branches", Config{})
+	equal(t, "with ./", len(load(t, "./lake/iceberg.branches").History()), 3)
+	_, err = Load(t.Context(), newStore(t), "lkae/iceberg.branches", nil)
 	wantError(t, err, "the catalogs are lake")
 }

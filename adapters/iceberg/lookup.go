@@ -15,8 +15,8 @@ import (
 )
 
 // Load reads the metadata of a table, given as CATALOG/NAMESPACE.TABLE, as a folder or as a metadata file.
-// A configured catalog wins over a folder of the same name.
-func Load(ctx context.Context, store *storage.Store, name string, config Config) (*Table, error) {
+// A configured catalog wins over a folder of the same name. The overrides win over its configuration.
+func Load(ctx context.Context, store *storage.Store, name string, overrides catalog.Properties) (*Table, error) {
 	first, table, _ := strings.Cut(name, "/")
 	if first == "" || first == "." || first == ".." || strings.Contains(first, ":") || strings.Contains(table, "/") {
 		return loadPath(ctx, newAccess(store, catalog.Entry{}), name)
@@ -29,9 +29,9 @@ func Load(ctx context.Context, store *storage.Store, name string, config Config)
 	if !known { // A variable's name cannot tell a hyphen from an underscore.
 		properties, known = catalogs[strings.ToLower(strings.ReplaceAll(first, "_", "-"))]
 	}
-	if table != "" && (known || len(config.Catalog) > 0) {
-		source := catalog.Catalog{Name: first, Properties: properties.With(config.Catalog)}
-		entry, err := source.Find(ctx, table, config.Offline || store.Offline())
+	if table != "" && (known || len(overrides) > 0) {
+		source := catalog.Catalog{Name: first, Properties: properties.With(overrides)}
+		entry, err := source.Find(ctx, table, store.Offline())
 		if err != nil {
 			return nil, err
 		}

@@ -122,10 +122,13 @@ func (c converter) addMapping(fields []iceberggo.MappedField) {
 
 func (c converter) field(f iceberggo.NestedField) schema.Field {
 	field := schema.Field{Name: f.Name, Type: c.typeOf(f.Type), ID: strconv.Itoa(f.ID), StoredAs: c.storedAs[f.ID]}
-	switch value := c.defaults[field.ID].(type) {
-	case nil:
-	case []any, map[string]any:
-		field.Type = unreadable(field.Type.String(), "its default is a struct, list or map, which cannot be filled in")
+	value := c.defaults[field.ID]
+	// A struct's default is {}, and stands for the defaults of its fields.
+	members, isObject := value.(map[string]any)
+	switch {
+	case value == nil:
+	case field.Type.IsNested() && (field.Type.Kind != schema.Struct || !isObject || len(members) > 0):
+		field.Type = unreadable(field.Type.String(), "its default is a nested value, which cannot be filled in")
 	default: // Iceberg's JSON spells scalars as a snapshot.Literal does.
 		text := fmt.Sprint(value)
 		field.Default = &text

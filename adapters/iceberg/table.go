@@ -14,14 +14,6 @@ import (
 	"github.com/lakediff/lakediff/internal/snapshot"
 )
 
-// Config says how a table may be found.
-type Config struct {
-	// Offline refuses catalogs that are servers.
-	Offline bool
-	// Catalog holds catalog properties, named as PyIceberg names them. They override the user's configuration.
-	Catalog map[string]string
-}
-
 // Table is one version of a table's metadata. Commits that land after it was loaded are not seen.
 type Table struct {
 	access       *access

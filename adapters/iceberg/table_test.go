@@ -68,7 +68,7 @@ func newStore(t *testing.T) *storage.Store {
 
 func load(t *testing.T, name string) *Table {
 	t.Helper()
-	table, err := Load(t.Context(), newStore(t), name, Config{})
+	table, err := Load(t.Context(), newStore(t), name, nil)
 	check(t, err)
 	return table
 }
@@ -203,7 +203,9 @@ func TestSchemas(t *testing.T) {
 	wantError(t, err, ".orc is in the ORC format")
 
 	const field = `{"fields": [{"id": 1, "name": "c", "required": false, "type": %s}]}`
-	for _, text := range []string{`"geometry(srid:3857)"`, `{"type": "struct", "fields": []}, "initial-default": {}`} {
+	for _, text := range []string{`"geometry(srid:3857)"`,
+		`{"type": "list", "element-id": 2, "element": "int", "element-required": true}, "initial-default": [1]`,
+	} {
 		equal(t, text, must(parseSchema(fmt.Appendf(nil, field, text), nil)).columns[0].Type.Kind, schema.Unreadable)
 	}
 	_, err = parseSchema(fmt.Appendf(nil, field, `"tensor"`), nil)
