@@ -5,9 +5,10 @@ import os
 import platform
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-from . import layout, measure, report, tools
+from . import layout, measure, report, spark, tools
 from .process import Caps
 from .scenarios import Scenario, scenarios
 
@@ -80,6 +81,20 @@ def entries(scenario: Scenario, binary: Path, venv: Path, options: argparse.Name
     ]
 
 
+def run(
+    scenario: Scenario, binary: Path, venv: Path, folder: Path, options: argparse.Namespace
+) -> dict[str, measure.Measurement]:
+    if not scenario.on_spark:
+        return measure.in_turn(entries(scenario, binary, venv, options), folder)
+    with spark.cluster(folder) as address:
+        work = replace(scenario.work, flags=(f"--engine={address}",))
+        contenders = [tools.lakediff("lakediff", binary, work), spark.plain_join(address, folder, work)]
+        caps = Caps(float("inf"), options.max_gb)
+        print("  warming up the JVMs", file=sys.stderr)
+        measure.in_turn([measure.Entry(contender, 1, caps) for contender in contenders], folder)
+        return measure.in_turn([measure.Entry(contender, options.repeat, caps) for contender in contenders], folder)
+
+
 def build(binary: Path) -> Path:
     subprocess.run(["go", "build", "-o", binary, "./cmd/lakediff"], cwd=ROOT, check=True)
     return binary
@@ -102,7 +117,7 @@ def main() -> int:
     try:
         for name in options.scenarios:
             print(f"bench: {name}", file=sys.stderr)
-            results[name] = known[name], measure.in_turn(entries(known[name], binary, venv, options), folder)
+            results[name] = known[name], run(known[name], binary, venv, folder, options)
     finally:
         # What was measured before a Ctrl-C is still worth having.
         machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {machine_gigabytes()} GB"

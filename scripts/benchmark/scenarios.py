@@ -36,6 +36,7 @@ class Scenario:
     floor: bool = False
     # Other work for lakediff, which a target calls "baseline", and a word on what it is.
     baseline: tuple[str, Work] | None = None
+    on_spark: bool = False
 
 
 def edits(rows: int) -> Counts:
@@ -96,6 +97,9 @@ def scenarios(rows: int, folder: Path) -> dict[str, Scenario]:
             peers=("datacompy",),  # The others count no rows without a key.
         ),
         "shuffled": against_sift("right side shuffled", replace(ordered, right="shuffled.parquet"), 2.5),
+        "spark": Scenario(
+            "on Spark, with two executor processes", ordered, [Within(1.5, "a plain join")], on_spark=True
+        ),
         "delta": against_sift("1 file of 100 rewritten", delta("delta"), 30),
         "iceberg": against_sift("1 file of 100 rewritten", iceberg("iceberg"), 30),
         "text-key": against_all("a random key of 36 characters", Work("text-a.parquet", "text-b.parquet", usual)),
