@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/mattn/go-isatty"
@@ -38,7 +39,8 @@ func (c *console) note(message string) { c.say("note", message) }
 
 func (c *console) fail(err error) {
 	c.progress.stop()
-	c.say("error", err.Error())
+	// A usage error repeats the argument at fault, which can be a Spark address.
+	c.say("error", regexp.MustCompile(`(?i)(;token=)[^;\s"]+`).ReplaceAllString(err.Error(), "$1***"))
 }
 
 // say indents every line but the first, so that no text from the data can pass for a message of its own.

@@ -54,7 +54,9 @@ func (c *diffCommand) sources() (left, right lakediff.Source) {
 }
 
 func (c *diffCommand) explain(ctx context.Context, console *console, left, right lakediff.Source, opts lakediff.Options) error {
-	script, err := lakediff.Explain(ctx, left, right, opts)
+	printed := opts
+	printed.Dialect = lakediff.Dialect(c.Report.Dialect)
+	script, err := lakediff.Explain(ctx, left, right, printed)
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ type reportFlags struct {
 	Sample   *int           `short:"n" placeholder:"N" help:"Rows to show of each kind. By default 20, and for JSON all."`
 	Top      *int           `placeholder:"N" help:"Columns to rank by their changes. By default 5."`
 	Explain  bool           `help:"Print the SQL program in place of running it."`
+	Dialect  string         `placeholder:"duckdb|spark" help:"The SQL that --explain prints. By default that of the engine."`
 }
 
 // Validate is called by kong.
@@ -25,6 +26,8 @@ func (f *reportFlags) Validate() error {
 	switch {
 	case f.Sample != nil && *f.Sample < 0:
 		return errors.New("--sample (-n) cannot be negative")
+	case f.Dialect != "" && !f.Explain:
+		return errors.New("--dialect is for --explain; to run on Spark, name the server with --engine sc://HOST:PORT")
 	case f.Top != nil && *f.Top < 0:
 		return errors.New("--top cannot be negative")
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -20,7 +22,12 @@ const (
 )
 
 // patience is how long interrupted work gets to stop by itself.
-const patience = time.Second
+func patience(args []string) time.Duration {
+	if slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "sc://") }) {
+		return 30 * time.Second // A Spark server has to be told to stop, and to drop what it has cached.
+	}
+	return time.Second
+}
 
 var (
 	// errDifferent ends a command that has already reported differences.
@@ -33,14 +40,14 @@ func main() {
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	console := newConsole(os.Stdout, os.Stderr)
-	err := supervise(ctx, func() error { return execute(ctx, console, os.Args[1:]) })
+	err := supervise(ctx, patience(os.Args[1:]), func() error { return execute(ctx, console, os.Args[1:]) })
 	code := exitCode(console, errors.Join(err, scratch.RemoveAll()))
 	stop()
 	os.Exit(code)
 }
 
 // supervise turns a panic into an error, and gives up on work that does not heed an interruption.
-func supervise(ctx context.Context, work func() error) error {
+func supervise(ctx context.Context, patience time.Duration, work func() error) error {
 	done := make(chan error, 1)
 	go func() {
 		defer func() {

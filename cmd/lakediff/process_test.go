@@ -62,7 +62,7 @@ func TestStoppedMidway(t *testing.T) {
 
 func TestPanicIsAPlainError(t *testing.T) {
 	var stderr strings.Builder
-	err := supervise(context.Background(), func() error { panic("index \x1b[2J") })
+	err := supervise(context.Background(), 0, func() error { panic("index \x1b[2J") })
 	code := exitCode(&console{stderr: &stderr, progress: &progressBar{}}, err)
 	if want := `error: internal error: index \x1b[2J; this is a bug`; code != exitFailed || !strings.HasPrefix(stderr.String(), want) {
 		t.Errorf("exit code %d and %q, want 2 and %q", code, stderr.String(), want)
