@@ -3,6 +3,7 @@ package lakediff
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/lakediff/lakediff/internal/schema"
@@ -35,6 +36,8 @@ func (v Value) appendJSON(out []byte) []byte {
 	switch {
 	case v.IsNull():
 		return append(out, "null"...)
+	case v.class == schema.ClassJSON && strings.ContainsFunc(v.text, isHighControl):
+		return appendJSONEscaped(out, v.text)
 	case v.class == schema.ClassJSON, v.class == schema.ClassNumber && isFinite(v.text):
 		return append(out, v.text...)
 	}
