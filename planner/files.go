@@ -43,31 +43,19 @@ type FilePositions struct {
 	Runs string
 }
 
-// EqualityDeletes are delete files that have the same schema and match on the same fields.
-type EqualityDeletes struct {
-	Paths []string
-	Terms []EqualityTerm
-}
-
-// EqualityTerm is one field to match on: the way to its column in each file, and from there to the field.
-type EqualityTerm struct {
-	InData, InDeletes GroupColumn
-	Within            []string
-}
-
 // groupFiles plans the reading of pieces as the wanted columns of a snapshot.
 func groupFiles(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) ([]*FileGroup, error) {
 	type identity struct {
-		written             *snapshot.Written
-		only, except        bool
-		partitions, deletes string
+		written               *snapshot.Written
+		only, except, deletes bool
+		partitions            string
 	}
 	var order []identity
 	members := map[identity][]Piece{}
 	for _, p := range pieces {
 		id := identity{
-			p.Written, p.Within != nil, p.Within == nil && p.Except != nil,
-			strings.Join(slices.Sorted(maps.Keys(p.Partition)), "\x00"), strings.Join(equalityDeletePaths(p.File), "\x00"),
+			p.Written, p.Within != nil, p.Within == nil && p.Except != nil, p.EqualityDeletes != nil,
+			strings.Join(slices.Sorted(maps.Keys(p.Partition)), "\x00"),
 		}
 		if members[id] == nil {
 			order = append(order, id)
@@ -76,10 +64,10 @@ func groupFiles(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) ([]
 	}
 	groups := make([]*FileGroup, len(order))
 	for i, id := range order {
-		if err := checkFindable(s, members[id][0].File); err != nil {
+		var err error
+		if groups[i], err = newFileGroup(s, wanted, members[id]); err != nil {
 			return nil, err
 		}
-		groups[i] = newFileGroup(s, wanted, members[id])
 		for _, column := range groups[i].Columns {
 			if err := column.check(); err != nil {
 				return nil, fmt.Errorf("%s: column %s: %w", groups[i].Paths[0], column.Name, err)
@@ -87,20 +75,6 @@ func groupFiles(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) ([]
 		}
 	}
 	return groups, nil
-}
-
-// checkFindable refuses the files whose columns would all be read as NULL, which would make any two of them alike.
-func checkFindable(s *snapshot.Snapshot, file *snapshot.File) error {
-	isMapped := func(f schema.Field) bool { return len(f.StoredAs) > 0 }
-	if s.Table != nil && s.Table.FindByID && !hasIDs(file.Written) && !slices.ContainsFunc(s.Columns, isMapped) {
-		return fmt.Errorf("%s has no field ids, and the table has no name mapping to find its columns by", file.Path)
-	}
-	for _, d := range file.EqualityDeletes {
-		if i := slices.Index(finderFor(s, d.Written)(d.Fields, d.Written.Columns), -1); i >= 0 {
-			return fmt.Errorf("the delete file %s lacks the column %s that it matches on", d.Path, d.Fields[i].Name)
-		}
-	}
-	return nil
 }
 
 // check refuses a file that does not hold what its table says it does.
@@ -123,8 +97,13 @@ func (c *Conversion) check() error {
 	return nil
 }
 
-func newFileGroup(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) *FileGroup {
+func newFileGroup(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) (*FileGroup, error) {
 	first := pieces[0]
+	// Its columns would all be read as NULL, which would make any two such files alike.
+	isMapped := func(f schema.Field) bool { return len(f.StoredAs) > 0 }
+	if s.Table != nil && s.Table.FindByID && !hasIDs(first.Written) && !slices.ContainsFunc(s.Columns, isMapped) {
+		return nil, fmt.Errorf("%s has no field ids, and the table has no name mapping to find its columns by", first.Path)
+	}
 	g := &FileGroup{Only: first.Within != nil}
 	for i, p := range pieces {
 		g.Paths = append(g.Paths, p.Path)
@@ -135,7 +114,7 @@ func newFileGroup(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) *
 		}
 	}
 	stored := first.Written.Columns
-	if g.Positions != nil || len(first.Partition) > 0 {
+	if g.Positions != nil || len(first.Partition) > 0 || first.EqualityDeletes != nil {
 		stored, g.Renamed = freeVirtualNames(stored)
 	}
 
@@ -151,8 +130,9 @@ func newFileGroup(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) *
 		}
 		g.Columns, g.IsPlain = append(g.Columns, column), g.IsPlain && column.IsPlain()
 	}
-	g.Deletes = groupEqualityDeletes(s, pieces, stored, find)
-	return g
+	var err error
+	g.Deletes, err = groupEqualityDeletes(s, pieces, stored)
+	return g, err
 }
 
 // freeVirtualNames renames the columns that would hide the engine's own file_index and file_row_number.
@@ -178,50 +158,6 @@ func partitionColumn(f schema.Field, pieces []Piece) GroupColumn {
 		column.PerFile = values
 	}
 	return column
-}
-
-func groupEqualityDeletes(s *snapshot.Snapshot, pieces []Piece, stored []schema.Field, find finder) []EqualityDeletes {
-	var groups []EqualityDeletes
-	var firsts []*snapshot.EqualityDelete
-	for _, d := range pieces[0].EqualityDeletes {
-		i := slices.IndexFunc(firsts, func(first *snapshot.EqualityDelete) bool {
-			return first.Written == d.Written && reflect.DeepEqual(first.Fields, d.Fields)
-		})
-		if i >= 0 {
-			groups[i].Paths = append(groups[i].Paths, d.Path)
-			continue
-		}
-		group := EqualityDeletes{Paths: []string{d.Path}}
-		inData := find.convertFields(stored, d.Fields, 0)
-		inDeletes := finderFor(s, d.Written).convertFields(d.Written.Columns, d.Fields, 0)
-		for k, f := range d.Fields {
-			column := GroupColumn{FieldConversion: inData[k]}
-			// An imported file leaves its partition columns to the metadata.
-			if j := findByID([]schema.Field{f}, s.Columns)[0]; j >= 0 && column.Source == "" {
-				if _, ok := pieces[0].Partition[s.Columns[j].Name]; ok {
-					column = partitionColumn(s.Columns[j], pieces)
-				}
-			}
-			for _, within := range leafPaths(f.Type) {
-				group.Terms = append(group.Terms, EqualityTerm{column, GroupColumn{FieldConversion: inDeletes[k]}, within})
-			}
-		}
-		groups, firsts = append(groups, group), append(firsts, d)
-	}
-	return groups
-}
-
-func leafPaths(t schema.Type) [][]string {
-	if t.Kind != schema.Struct {
-		return [][]string{nil}
-	}
-	var paths [][]string
-	for _, f := range t.Fields {
-		for _, rest := range leafPaths(f.Type) {
-			paths = append(paths, append([]string{f.SQLName()}, rest...))
-		}
-	}
-	return paths
 }
 
 func runsOf(rows *roaring64.Bitmap) string {

@@ -159,16 +159,8 @@ func (c *Comparison) samePartition(left, right *snapshot.File) bool {
 }
 
 func sameEqualityDeletes(left, right *snapshot.File) bool {
-	return slices.Equal(equalityDeletePaths(left), equalityDeletePaths(right))
-}
-
-func equalityDeletePaths(f *snapshot.File) []string {
-	paths := make([]string, len(f.EqualityDeletes))
-	for i, d := range f.EqualityDeletes {
-		paths[i] = d.Path
-	}
-	slices.Sort(paths)
-	return paths
+	return slices.EqualFunc(left.EqualityDeletes, right.EqualityDeletes,
+		func(l, r *snapshot.EqualityDelete) bool { return l.Path == r.Path })
 }
 
 // Shares reports whether the sides have any rows in common that are not compared.

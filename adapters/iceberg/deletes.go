@@ -34,9 +34,8 @@ type positionFile struct {
 }
 
 type equalityFile struct {
-	sequence int64
-	file     *snapshot.EqualityDelete
-	ranges   []columnRange
+	*snapshot.EqualityDelete
+	ranges []columnRange
 }
 
 // columnRange encloses the values that an equality delete file has in one column.
@@ -54,9 +53,7 @@ func (t *Table) indexDeletes(deletes []*entry, s *tableSchema) (*deleteIndex, er
 			if err != nil {
 				return nil, err
 			}
-			if e.partition.global {
-				key = ""
-			}
+			key = file.Origin.Partition
 			index.equality[key] = append(index.equality[key], file)
 			continue
 		}
@@ -137,8 +134,8 @@ func (x *deleteIndex) equalityDeletes(data *entry) []*snapshot.EqualityDelete {
 	var files []*snapshot.EqualityDelete
 	for _, key := range []string{"", data.partition.key} {
 		for _, f := range x.equality[key] {
-			if f.sequence > data.sequence && !slices.ContainsFunc(f.ranges, misses) {
-				files = append(files, f.file)
+			if f.Origin.Sequence > data.sequence && !slices.ContainsFunc(f.ranges, misses) {
+				files = append(files, f.EqualityDelete)
 			}
 		}
 	}
@@ -152,9 +149,13 @@ func (t *Table) equalityFile(e *entry, s *tableSchema) (equalityFile, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot apply the equality delete file %s: %w", path, err)
 		}
-		return &snapshot.EqualityDelete{Path: path, Fields: fields}, nil
+		origin := snapshot.Origin{Sequence: e.sequence}
+		if !e.partition.global {
+			origin.Partition = e.partition.key
+		}
+		return &snapshot.EqualityDelete{Path: path, Origin: origin, Fields: fields}, nil
 	})
-	result := equalityFile{sequence: e.sequence, file: file}
+	result := equalityFile{EqualityDelete: file}
 	for _, id := range e.EqualityFieldIDs() {
 		if bounds, ok := t.bounds(e, s.byID[id]); ok {
 			result.ranges = append(result.ranges, columnRange{s.byID[id], bounds})

@@ -84,6 +84,7 @@ func (t *Table) files(live contents, tableSchema *tableSchema) ([]snapshot.File,
 			Rows:            data.Count(),
 			PartitionLabel:  data.partition.label(),
 			EqualityDeletes: deletes.equalityDeletes(data),
+			Origin:          snapshot.Origin{Sequence: data.sequence, Partition: data.partition.key},
 			Bounds: func(column string) (snapshot.Bounds, bool) {
 				return t.bounds(data, tableSchema.byName[column])
 			},

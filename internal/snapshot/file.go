@@ -31,8 +31,11 @@ type File struct {
 
 	// Deleted is nil when no row is deleted by position.
 	Deleted *Positions
-	// EqualityDeletes are the Iceberg delete files that apply to this file.
+	// EqualityDeletes are the Iceberg delete files that apply to this file, in a stable order.
+	// Those that are known to match none of its rows may be left out.
 	EqualityDeletes []*EqualityDelete
+	// Origin is set for Iceberg.
+	Origin Origin
 
 	// Bounds gives the statistics of a top-level column, by its name in the snapshot. It can be nil.
 	Bounds func(column string) (Bounds, bool)
@@ -58,9 +61,17 @@ type Positions struct {
 	Rows *roaring64.Bitmap
 }
 
+// Origin says when and where an Iceberg file was written. An equality delete file applies to the data files
+// that have a lower Sequence, and unless its Partition is empty, the same Partition.
+type Origin struct {
+	Sequence  int64
+	Partition string
+}
+
 // EqualityDelete is a Parquet file of values. A row that equals one of them in all the fields is deleted.
 type EqualityDelete struct {
-	Path string
+	Path   string
+	Origin Origin
 	// Fields are the columns to match on, as a table schema that is cut down to them: a nested field stands
 	// inside its structs. They need not be in the snapshot's schema any more.
 	Fields []schema.Field

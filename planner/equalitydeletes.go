@@ -1,0 +1,129 @@
+package planner
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/lakediff/lakediff/internal/schema"
+	"github.com/lakediff/lakediff/internal/snapshot"
+)
+
+// EqualityDeletes are delete files that have the same schema and match on the same fields. One join applies them
+// all, because a streaming writer gives nearly every data file another set of them.
+type EqualityDeletes struct {
+	Paths []string
+	// Renamed is as in a FileGroup.
+	Renamed []string
+	Terms   []EqualityTerm
+	// Sequences and Partitions are set where some delete files do not apply to some data files for that reason.
+	Sequences, Partitions *FileNumbers
+}
+
+// EqualityTerm is one field to match on: the way to its column in each file, and from there to the field.
+type EqualityTerm struct {
+	InData, InDeletes GroupColumn
+	Within            []string
+}
+
+// FileNumbers has a number for each data file of a group, and for each delete file.
+type FileNumbers struct{ OfData, OfDeletes []int64 }
+
+// groupEqualityDeletes plans the deletes of pieces whose files have the columns stored.
+func groupEqualityDeletes(s *snapshot.Snapshot, pieces []Piece, stored []schema.Field) ([]EqualityDeletes, error) {
+	var groups []EqualityDeletes
+	for _, files := range alikeDeletes(pieces) {
+		var group EqualityDeletes
+		for _, d := range files {
+			group.Paths = append(group.Paths, d.Path)
+		}
+		group.Sequences, group.Partitions = reachOf(files, pieces)
+
+		first := files[0]
+		var written []schema.Field
+		written, group.Renamed = freeVirtualNames(first.Written.Columns)
+		inData := finderFor(s, pieces[0].Written).convertFields(stored, first.Fields, 0)
+		inDeletes := finderFor(s, first.Written).convertFields(written, first.Fields, 0)
+		for k, f := range first.Fields {
+			if inDeletes[k].Source == "" {
+				return nil, fmt.Errorf("the delete file %s lacks the column %s that it matches on", first.Path, f.Name)
+			}
+			column := GroupColumn{FieldConversion: inData[k]}
+			// An imported file leaves its partition columns to the metadata.
+			if j := findByID([]schema.Field{f}, s.Columns)[0]; j >= 0 && column.Source == "" {
+				if _, ok := pieces[0].Partition[s.Columns[j].Name]; ok {
+					column = partitionColumn(s.Columns[j], pieces)
+				}
+			}
+			for _, within := range leafPaths(f.Type) {
+				group.Terms = append(group.Terms, EqualityTerm{column, GroupColumn{FieldConversion: inDeletes[k]}, within})
+			}
+		}
+		groups = append(groups, group)
+	}
+	return groups, nil
+}
+
+// alikeDeletes sorts the delete files of the pieces into those that one join can apply.
+func alikeDeletes(pieces []Piece) [][]*snapshot.EqualityDelete {
+	var groups [][]*snapshot.EqualityDelete
+	seen := map[*snapshot.EqualityDelete]bool{}
+	for _, p := range pieces {
+		for _, d := range p.EqualityDeletes {
+			if seen[d] {
+				continue
+			}
+			seen[d] = true
+			i := slices.IndexFunc(groups, func(group []*snapshot.EqualityDelete) bool {
+				first := group[0]
+				return first.Written == d.Written && (first.Origin.Partition == "") == (d.Origin.Partition == "") &&
+					reflect.DeepEqual(first.Fields, d.Fields)
+			})
+			if i < 0 {
+				i, groups = len(groups), append(groups, nil)
+			}
+			groups[i] = append(groups[i], d)
+		}
+	}
+	return groups
+}
+
+// reachOf numbers the files, so that the join can tell which deletes reach which rows. A test that all pass is nil.
+func reachOf(deletes []*snapshot.EqualityDelete, pieces []Piece) (sequences, partitions *FileNumbers) {
+	sequences, partitions = &FileNumbers{}, &FileNumbers{}
+	numbers := map[string]int64{}
+	numberOf := func(partition string) int64 {
+		if numbers[partition] == 0 {
+			numbers[partition] = int64(len(numbers)) + 1
+		}
+		return numbers[partition]
+	}
+	for _, p := range pieces {
+		sequences.OfData = append(sequences.OfData, p.Origin.Sequence)
+		partitions.OfData = append(partitions.OfData, numberOf(p.Origin.Partition))
+	}
+	for _, d := range deletes {
+		sequences.OfDeletes = append(sequences.OfDeletes, d.Origin.Sequence)
+		partitions.OfDeletes = append(partitions.OfDeletes, numberOf(d.Origin.Partition))
+	}
+	if slices.Max(sequences.OfData) < slices.Min(sequences.OfDeletes) {
+		sequences = nil
+	}
+	if len(numbers) == 1 || deletes[0].Origin.Partition == "" {
+		partitions = nil
+	}
+	return sequences, partitions
+}
+
+func leafPaths(t schema.Type) [][]string {
+	if t.Kind != schema.Struct {
+		return [][]string{nil}
+	}
+	var paths [][]string
+	for _, f := range t.Fields {
+		for _, rest := range leafPaths(f.Type) {
+			paths = append(paths, append([]string{f.SQLName()}, rest...))
+		}
+	}
+	return paths
+}
