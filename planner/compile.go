@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -61,11 +62,11 @@ func Compile(c *Comparison, facts Facts, templates sql.Templates) (*Program, err
 	if p.Shared != nil {
 		p.add(Step{Title: "opening the shared files", Role: RoleSource, Side: Right}, "source", p.Shared)
 	}
-	macrosAt := len(p.Steps)
+	sourcesEnd := len(p.Steps)
 	p.addChecks()
 	p.addComparison()
 	p.add(Step{Title: "counting"}, "relations", plan)
-	p.addMacros(macrosAt)
+	p.addMacros(sourcesEnd)
 	return p, p.err
 }
 
@@ -110,16 +111,22 @@ func (p *Program) addInRanges(table string) {
 }
 
 // addMacros defines the macros that the steps and the queries of the result turn out to use.
-func (p *Program) addMacros(at int) {
-	used := []string{p.render("rows_shown", p.Plan)}
-	for _, step := range p.Steps {
-		used = append(used, step.SQL)
+// The sources are what a reader looks for first, so the macros come after them unless they call one.
+func (p *Program) addMacros(sourcesEnd int) {
+	macrosOf := func(steps []Step, more string) string {
+		texts := []string{more}
+		for _, step := range steps {
+			texts = append(texts, step.SQL)
+		}
+		macros, err := p.templates.Macros(strings.Join(texts, "\n"))
+		p.err = cmp.Or(p.err, err)
+		return macros
 	}
-	macros, err := p.templates.Macros(strings.Join(used, "\n"))
-	if p.err == nil {
-		p.err = err
+	at := sourcesEnd
+	if macrosOf(p.Steps[:sourcesEnd], "") != "" {
+		at = 0
 	}
-	if macros != "" {
+	if macros := macrosOf(p.Steps, p.render("rows_shown", p.Plan)); macros != "" {
 		p.Steps = slices.Insert(p.Steps, at, Step{Title: "setting up", SQL: macros})
 	}
 }
@@ -132,9 +139,7 @@ func (p *Program) add(step Step, template string, data any) {
 
 func (p *Program) render(template string, data any) string {
 	text, err := p.templates.Render(template, data)
-	if p.err == nil {
-		p.err = err
-	}
+	p.err = cmp.Or(p.err, err)
 	return text
 }
 

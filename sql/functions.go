@@ -15,14 +15,15 @@ import (
 // functions are what templates can call. Users' text enters SQL only through name, text, path and comment.
 func functions(set *template.Template, dialect syntax) template.FuncMap {
 	return template.FuncMap{
-		"name":    dialect.name,
-		"text":    dialect.text,
-		"type":    dialect.typeName,
-		"path":    func(path string) string { return dialect.text(EscapeGlob(path)) },
-		"comment": comment,
-		"lambda":  func(variable string) string { return fmt.Sprintf(dialect.lambda, variable) },
-		"list":    func(elements string) string { return fmt.Sprintf(dialect.list, elements) },
-		"string":  func(value string) string { return fmt.Sprintf(dialect.toString, value) },
+		"name":     func(name string) string { return verbatim(dialect.name(name)) },
+		"verbatim": verbatim,
+		"text":     dialect.text,
+		"type":     dialect.typeName,
+		"path":     func(path string) string { return dialect.text(EscapeGlob(path)) },
+		"comment":  comment,
+		"lambda":   func(variable string) string { return fmt.Sprintf(dialect.lambda, variable) },
+		"list":     func(elements string) string { return fmt.Sprintf(dialect.list, elements) },
+		"string":   func(value string) string { return fmt.Sprintf(dialect.toString, value) },
 		// record takes plain names and their values in turn.
 		"record": func(pairs ...string) string {
 			var fields []string
@@ -54,6 +55,12 @@ func functions(set *template.Template, dialect syntax) template.FuncMap {
 		"join":  func(separator string, parts []string) string { return strings.Join(parts, separator) },
 	}
 }
+
+// keptLineEnd stands for a line end in users' text while the SQL around it is indented and wrapped.
+// It is not UTF-8, so no name or statement holds it.
+const keptLineEnd = "\xff"
+
+func verbatim(text string) string { return strings.ReplaceAll(text, "\n", keptLineEnd) }
 
 // comment keeps text on the one line of a SQL comment.
 func comment(text string) string {
