@@ -111,6 +111,31 @@ func parseAction(text []byte) (action, error) {
 	return a, nil
 }
 
+// checkReconciled refuses a compaction that says two things of one file: nothing in it tells which came last.
+func checkReconciled(actions []action) error {
+	added := map[string]*fileAction{}
+	for _, a := range actions {
+		if a.Add == nil {
+			continue
+		}
+		if other := added[a.Add.Path]; other != nil && !other.is(a.Add) {
+			return fmt.Errorf("it adds %s with two deletion vectors", a.Add.Path)
+		}
+		added[a.Add.Path] = a.Add
+	}
+	for _, a := range actions {
+		if a.Remove != nil && added[a.Remove.Path].is(a.Remove) {
+			return fmt.Errorf("it both adds and removes %s", a.Remove.Path)
+		}
+	}
+	return nil
+}
+
+// is reports whether two actions on one path are about the same logical file. The first can be nil.
+func (f *fileAction) is(other *fileAction) bool {
+	return f != nil && f.DeletionVector.id() == other.DeletionVector.id()
+}
+
 // decodePath turns a URI of the log into a path, so that all spellings of one file are equal.
 func decodePath(uri string) string {
 	// Some early writers did not escape, and a stray % then stands for itself.

@@ -102,14 +102,15 @@ func (l *listing) earliest() int64 {
 	return first
 }
 
-// route lists the files that lead from one version to a later one, taking compactions in place of their commits.
+// route lists the files that lead from one version to a later one.
+// A compaction stands in only for commits that are gone, since not every writer reconciles one as it should.
 func (l *listing) route(from, to int64) ([]string, error) {
 	var paths []string
 	for next := from + 1; next <= to; {
 		commit, found := l.commits[next]
 		step := compaction{commit.Path, next}
 		for _, c := range l.compactions[next] {
-			if c.last >= step.last && c.last <= to {
+			if c.last >= step.last && c.last <= to && !l.hasCommits(next, c.last) {
 				step, found = c, true
 			}
 		}
@@ -124,4 +125,13 @@ func (l *listing) route(from, to int64) ([]string, error) {
 		next = step.last + 1
 	}
 	return paths, nil
+}
+
+func (l *listing) hasCommits(first, last int64) bool {
+	for version := first; version <= last; version++ {
+		if _, ok := l.commits[version]; !ok {
+			return false
+		}
+	}
+	return true
 }

@@ -30,7 +30,7 @@ func (l *layout) partitionOf(values map[string]*string) (map[string]snapshot.Lit
 		if !ok {
 			return nil, "", fmt.Errorf("the value %q of the partition column %q is not a %s", *text, column.Name, column.Type)
 		}
-		literals[column.Name], labels[i] = &literal, column.Name+"="+literal
+		literals[column.Name], labels[i] = &literal, column.Name+"="+*text
 	}
 	return literals, strings.Join(labels, "/"), nil
 }
@@ -63,7 +63,8 @@ func partitionLiteral(text string, t schema.Type) (string, bool) {
 		return number.FloatString(t.Scale), digits <= t.Scale
 	case schema.Float:
 		number, err := strconv.ParseFloat(text, t.Bits)
-		return strings.TrimPrefix(strconv.FormatFloat(number, 'g', -1, t.Bits), "+"), err == nil
+		// With all its digits, so that a FLOAT 0.1 is not taken for the DOUBLE 0.1 that it reads as once widened.
+		return strings.TrimPrefix(strconv.FormatFloat(number, 'g', -1, 64), "+"), err == nil
 	case schema.Date:
 		instant, _, ok := parseInstant(text)
 		return instant.Format(time.DateOnly), ok

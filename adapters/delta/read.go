@@ -50,6 +50,9 @@ func (t *Table) readJSON(ctx context.Context, paths []string) error {
 	}
 	for i, path := range paths {
 		actions, err := parseActions(texts[i])
+		if err == nil && strings.HasSuffix(path, ".compacted.json") {
+			err = checkReconciled(actions)
+		}
 		if err != nil {
 			return fmt.Errorf("%s is corrupt: %w", path, err)
 		}

@@ -30,11 +30,9 @@ func (s *state) apply(actions []action) {
 	for _, a := range actions {
 		s.protocol = cmp.Or(a.Protocol, s.protocol)
 		s.metadata = cmp.Or(a.Metadata, s.metadata)
-		if a.Remove != nil {
-			// A commit that changes a file's deletion vector adds the new pair and removes the old, in either order.
-			if live, ok := s.files[a.Remove.Path]; ok && live.DeletionVector.id() == a.Remove.DeletionVector.id() {
-				delete(s.files, a.Remove.Path)
-			}
+		// A commit that changes a file's deletion vector adds the new pair and removes the old, in either order.
+		if a.Remove != nil && s.files[a.Remove.Path].is(a.Remove) {
+			delete(s.files, a.Remove.Path)
 		}
 		if a.Add != nil {
 			s.files[a.Add.Path] = a.Add

@@ -100,6 +100,19 @@ func TestAFileIsItsPathAndItsVector(t *testing.T) {
 	wantFiles(t, at(t, table, "3"))
 }
 
+func TestACompactionThatIsNotReconciled(t *testing.T) {
+	folder := create(t)
+	a := file{Path: "a"}
+	deltatest.Commit(t, folder, 1, a.Add())
+	deltatest.Commit(t, folder, 2, a.Remove())
+	deltatest.WriteLog(t, folder, fmt.Sprintf("%020d.%020d.compacted.json", 1, 2), a.Remove(), a.Add())
+	wantFiles(t, at(t, load(t, folder), ""))
+
+	check(t, os.Remove(inLog(t, folder, 1, "json")[0]))
+	_, err := tryRef(t, load(t, folder), "")
+	wantError(t, err, "compacted.json is corrupt: it both adds and removes a")
+}
+
 func TestALongLogIsReadOnce(t *testing.T) {
 	const commits = 10_000
 	folder := create(t)

@@ -20,6 +20,7 @@ func TestPartitionLiterals(t *testing.T) {
 		{"decimal(10,8)", "1E-8", "0.00000001"},
 		{"decimal(10,1)", "0.25", ""},
 		{"double", "1.0E21", "1e+21"},
+		{"float", "0.1", "0.10000000149011612"},
 		{"double", "Infinity", "Inf"},
 		{"date", "2024-1-2", "2024-01-02"},
 		{"date", "2024-02-30", ""},
