@@ -96,6 +96,12 @@ func (p *Program) explainFailure(ctx context.Context, step planner.Step, err err
 		if step.Role == planner.RoleSource && step.Side != sides[i] {
 			continue
 		}
+		// An extension opens the files and their deletes itself. Opening them here gives the better message.
+		if p.compiled.Extension[sides[i]] {
+			if cause := p.session.probeSide(ctx, p.compiled.Comparison, sides[i], p.compiled.Facts); cause != nil {
+				return fmt.Errorf("%s side: %w", sides[i], cause)
+			}
+		}
 		if cause := parquet.Diagnose(ctx, p.session.store, pathsOf(pieces)); cause != nil {
 			return fmt.Errorf("%s side: %w", sides[i], cause)
 		}

@@ -140,7 +140,7 @@ func (a *aligner) fields(path fieldpath.Path, left, right []*Part) []*Node {
 		if !a.byID {
 			return ""
 		}
-		return f.ID
+		return f.Identity()
 	}
 	partners := schema.Match(plain(left), plain(right),
 		byRename, byID, schema.ByName, schema.BySQLName, schema.ByFoldedName)

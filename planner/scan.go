@@ -62,7 +62,7 @@ func (n *Node) readsAlike(inTable bool) bool {
 	left, right := n.Left, n.Right
 	samePlace := left.Name == right.Name && left.Type.IsUntyped() == right.Type.IsUntyped()
 	if inTable {
-		samePlace = left.ID == right.ID && slices.Equal(left.StoredAs, right.StoredAs) &&
+		samePlace = left.Identity() == right.Identity() && slices.Equal(left.StoredAs, right.StoredAs) &&
 			reflect.DeepEqual(left.Default, right.Default)
 	}
 	if n.Shape() == Scalar || n.Shape() == JSON {

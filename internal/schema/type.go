@@ -84,6 +84,14 @@ type Field struct {
 	Default *string
 }
 
+// Identity is the ID, or else the stored name. A Delta column keeps that name as its ID once column mapping is on.
+func (f Field) Identity() string {
+	if f.ID == "" && len(f.StoredAs) == 1 {
+		return f.StoredAs[0]
+	}
+	return f.ID
+}
+
 // Of returns the type of a kind that has no parameters.
 func Of(kind Kind) Type { return Type{Kind: kind} }
 
