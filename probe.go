@@ -82,13 +82,8 @@ func (s *session) probeSide(ctx context.Context, c *planner.Comparison, side pla
 	if side == planner.Right {
 		pieces, counted = slices.Concat(pieces, facts.Scan.Consulted), facts.Scan.Uncounted()
 	}
-	for _, positions := range planner.Positions(slices.Concat(pieces, counted)) {
-		if positions.Rows == nil {
-			var err error
-			if positions.Rows, err = positions.Load(ctx); err != nil {
-				return err
-			}
-		}
+	if err := loadPositions(ctx, slices.Concat(pieces, counted)); err != nil {
+		return err
 	}
 	if err := s.readFooters(ctx, pieces); err != nil {
 		if parquet.IsMissing(err) {
@@ -99,6 +94,17 @@ func (s *session) probeSide(ctx context.Context, c *planner.Comparison, side pla
 	// Statistics speak of today's contents, and only a table's files are sure to keep theirs.
 	if c.PrunesStructs(side) && (!facts.ForLater || c.Snapshot(side).Table != nil) {
 		return s.markRequired(ctx, pieces)
+	}
+	return nil
+}
+
+func loadPositions(ctx context.Context, pieces []planner.Piece) (err error) {
+	for _, positions := range planner.Positions(pieces) {
+		if positions.Rows == nil {
+			if positions.Rows, err = positions.Load(ctx); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

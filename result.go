@@ -40,9 +40,7 @@ func readResult(ctx context.Context, s *session, compiled *planner.Program) (*Re
 		Left: describeSide(compiled.Plan, planner.Left), Right: describeSide(compiled.Plan, planner.Right),
 		session: s, compiled: compiled,
 	}
-	for _, c := range compiled.SchemaChanges {
-		r.SchemaChanges = append(r.SchemaChanges, SchemaChange{c.Path, ChangeKind(c.Kind), c.OldType, c.NewType, c.OldPath})
-	}
+	r.SchemaChanges = schemaChangesOf(compiled.Comparison)
 	rows, err := r.query(ctx, "summary", -1)
 	if err != nil {
 		return nil, err
@@ -62,6 +60,13 @@ func readResult(ctx context.Context, s *session, compiled *planner.Program) (*Re
 		r.Columns = append(r.Columns, ColumnCount{Column: row.Text(0), Count: row.Int(1)})
 	}
 	return r, err
+}
+
+func schemaChangesOf(comparison *planner.Comparison) (changes []SchemaChange) {
+	for _, c := range comparison.SchemaChanges {
+		changes = append(changes, SchemaChange{c.Path, ChangeKind(c.Kind), c.OldType, c.NewType, c.OldPath})
+	}
+	return changes
 }
 
 func describeSide(plan *planner.Plan, side planner.Side) SourceInfo {

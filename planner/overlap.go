@@ -12,21 +12,31 @@ func (c *Comparison) keyOverlap(scan *Scan) func(*snapshot.File) bool {
 	if len(c.Key) == 0 || c.Options.AllowDuplicates || len(scan.Left)+len(scan.Right) == 0 {
 		return func(*snapshot.File) bool { return false }
 	}
-	covers := map[string]*cover{}
+	covers := c.keyCovers(scan)
+	return func(f *snapshot.File) bool { return covers.mayHoldKeyOf(f, Right) }
+}
+
+// keyCovers has a cover for each column of the key that has bounds in all of some files.
+type keyCovers map[*Node]*cover
+
+func (c *Comparison) keyCovers(scan *Scan) keyCovers {
+	covers := keyCovers{}
 	for _, key := range c.Key {
 		if covered, ok := coverOf(key, scan); ok {
-			covers[key.Node.Right.Name] = covered
+			covers[key.Node] = covered
 		}
 	}
-	return func(f *snapshot.File) bool {
-		// One column of the key that is apart is enough.
-		for column, covered := range covers {
-			if bounds, ok := boundsOf(f, column); ok && !covered.overlaps(bounds) {
-				return false
-			}
+	return covers
+}
+
+func (covers keyCovers) mayHoldKeyOf(f *snapshot.File, side Side) bool {
+	// One column of the key that is apart is enough.
+	for column, covered := range covers {
+		if bounds, ok := boundsOf(f, column.On(side).Name); ok && !covered.overlaps(bounds) {
+			return false
 		}
-		return true
 	}
+	return true
 }
 
 func boundsOf(f *snapshot.File, column string) (snapshot.Bounds, bool) {
@@ -43,7 +53,7 @@ type cover struct {
 }
 
 func coverOf(key Key, scan *Scan) (*cover, bool) {
-	if len(key.Chain) > 1 {
+	if len(key.Chain) > 1 || !boundsCompare(key.Node.Left.Type, key.Node.Right.Type) {
 		return nil, false
 	}
 	var all []snapshot.Bounds

@@ -34,7 +34,11 @@ func markdownReport(r *report) (string, error) {
 		sections = append(sections, markdownRows(sample))
 	}
 	sections = append(sections, markdownNotes(r))
+	return fitComment(opening, sections...), nil
+}
 
+// fitComment joins the parts of a comment, and cuts the sections short if they are too long for one.
+func fitComment(opening string, sections ...*section) string {
 	const roomForRemark = 500
 	fit(sections, markdownLimit-len(opening)-roomForRemark)
 
@@ -52,7 +56,7 @@ func markdownReport(r *report) (string, error) {
 	if len(cuts) > 0 {
 		out.WriteString("\n> Cut to fit in a GitHub comment: " + strings.Join(cuts, ", ") + ". `--json` gives everything.\n")
 	}
-	return out.String(), nil
+	return out.String()
 }
 
 func (s *section) size() int {

@@ -31,6 +31,9 @@ func (c *diffCommand) Run(ctx context.Context, console *console) error {
 	console.progress.update(lakediff.Progress{Step: "Opening both sides"})
 	defer console.progress.stop()
 
+	if c.Report.Preview {
+		return c.preview(ctx, console, left, right, opts)
+	}
 	if c.Report.Explain {
 		return c.explain(ctx, console, left, right, opts)
 	}

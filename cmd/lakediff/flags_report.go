@@ -19,11 +19,14 @@ type reportFlags struct {
 	Top      *int           `placeholder:"N" help:"Columns to rank by their changes. By default 5."`
 	Explain  bool           `help:"Print the SQL program in place of running it."`
 	Dialect  string         `placeholder:"duckdb|spark" help:"The SQL that --explain prints. By default that of the engine."`
+	Preview  bool           `help:"Say from metadata alone what a diff of two tables would read. Exit 0 only if they are proven the same."`
 }
 
 // Validate is called by kong.
 func (f *reportFlags) Validate() error {
 	switch {
+	case f.Preview && f.Explain:
+		return errors.New("--preview and --explain cannot be used together")
 	case f.Sample != nil && *f.Sample < 0:
 		return errors.New("--sample (-n) cannot be negative")
 	case f.Dialect != "" && !f.Explain:

@@ -1,0 +1,25 @@
+package main
+
+import (
+	"context"
+	"io"
+
+	"github.com/lakediff/lakediff"
+	"github.com/lakediff/lakediff/render"
+)
+
+// preview passes only if the metadata proves the sides equal.
+func (c *diffCommand) preview(ctx context.Context, console *console, left, right lakediff.Source, opts lakediff.Options) error {
+	result, err := lakediff.Preview(ctx, left, right, opts)
+	if err != nil {
+		return err
+	}
+	for _, note := range result.Notes {
+		console.note(note)
+	}
+	err = c.write(console, func(w io.Writer) error { return render.Preview(w, result, c.Report.options(console)) })
+	if err != nil || result.Same {
+		return err
+	}
+	return errDifferent
+}
