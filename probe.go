@@ -68,6 +68,9 @@ func (s *session) chooseExtension(ctx context.Context, pinned *snapshot.Snapshot
 	if fault != "" || scan.Shares() || len(pinned.Files) == 0 {
 		return false, nil
 	}
+	if pinned.Format == snapshot.Delta && !s.store.SuitsDeltaExtension(pinned.Location) {
+		return false, nil
+	}
 	installed, err := s.conn.Installed(ctx, name)
 	if err != nil || !installed {
 		return false, err

@@ -1,6 +1,7 @@
 package lakediff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,8 +40,8 @@ func (p *Program) Run(ctx context.Context) (*Result, error) {
 	}
 	err := p.runSteps(ctx)
 	// A file that changed meanwhile explains any failure, and spoils any answer.
-	if changed := p.checkUnchanged(); changed != nil && ctx.Err() == nil {
-		err = changed
+	if ctx.Err() == nil {
+		err = cmp.Or(p.checkUnchanged(), err)
 	}
 	var result *Result
 	if err == nil {
@@ -55,6 +56,9 @@ func (p *Program) Run(ctx context.Context) (*Result, error) {
 
 func (p *Program) runSteps(ctx context.Context) error {
 	for i, step := range p.compiled.Steps {
+		if step.Role == planner.RoleAccess {
+			continue
+		}
 		if p.progress != nil {
 			p.progress(Progress{Step: step.Title, Done: i, Total: len(p.compiled.Steps)})
 		}

@@ -83,18 +83,18 @@ func (s *session) identify(ctx context.Context, source Source) (Source, error) {
 	if source.location == "" {
 		return source, errors.New("the operand names no file or table")
 	}
+	if err := s.reach(ctx, source); err != nil {
+		return source, err
+	}
 	if source.format != "" && source.format != snapshot.Parquet {
 		return source, nil
-	}
-	if err := s.store.Prepare(ctx, source.location); err != nil {
-		return source, err
 	}
 	if source.format == "" && strings.HasSuffix(source.location, ".metadata.json") {
 		source.format = snapshot.Iceberg
 		return source.asPath(), nil
 	}
 	source.format = snapshot.Parquet
-	if !storage.MayBeFolder(source.location) {
+	if !s.store.MayBeFolder(ctx, source.location) {
 		return source, nil
 	}
 	if found, err := delta.IsTable(ctx, s.store, source.location); found || err != nil {

@@ -34,7 +34,7 @@ func openSession(ctx context.Context, engine Engine) (*session, error) {
 		return nil, err
 	}
 	if strings.TrimSpace(engine.Init) != "" {
-		if err := conn.Exec(ctx, engine.Init); err != nil {
+		if err := conn.Init(ctx, engine.Init); err != nil {
 			return nil, errors.Join(fmt.Errorf("--init: %w", err), conn.Close())
 		}
 	}

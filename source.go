@@ -4,6 +4,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/lakediff/lakediff/adapters/storage"
 	"github.com/lakediff/lakediff/internal/snapshot"
 )
 
@@ -17,6 +18,8 @@ type Source struct {
 	isOperand bool
 	// catalog holds the properties of an Iceberg table's catalog.
 	catalog map[string]string
+	// s3 is a pointer so that no verb of fmt prints the keys.
+	s3 *storage.S3
 }
 
 // operandPrefixes are the formats that an operand can name before a colon.

@@ -44,6 +44,8 @@ const (
 	RoleSource
 	// RoleKeyCheck fails if a key is repeated, with a message for the user.
 	RoleKeyCheck
+	// RoleAccess does for a shell what the engine that planned the program has done already, so it is only printed.
+	RoleAccess
 )
 
 // Compile writes the program in the dialect of the templates.
@@ -55,6 +57,9 @@ func Compile(c *Comparison, facts Facts, templates sql.Templates) (*Program, err
 	p := &Program{Plan: plan, templates: templates}
 	p.Header, p.Footer = p.render("header", plan), p.render("footer", plan)
 
+	if len(facts.Access.Extensions) > 0 {
+		p.add(Step{Title: "setting up", Role: RoleAccess}, "access", facts.Access)
+	}
 	p.add(Step{Title: "setting up"}, "settings", plan)
 	for i, side := range bothSides {
 		p.add(Step{Title: "opening the " + string(side) + " side", Role: RoleSource, Side: side}, "source", p.Sources[i])

@@ -2,6 +2,7 @@
 //
 // The folder v1 is the comparison program: v1/common is shared, and each dialect's folder adds to it and overrides it.
 // The folder probe holds the queries with which adapters read metadata, which no program prints.
+// The folder access holds what both need to reach remote files.
 package sql
 
 import (
@@ -12,7 +13,7 @@ import (
 	"text/template"
 )
 
-//go:embed probe migrate v1
+//go:embed access probe migrate v1
 var files embed.FS
 
 // Templates is a set of templates that can call each other by name. A file's name is its name without ".sql.tmpl".
@@ -23,13 +24,13 @@ type Templates struct {
 }
 
 // Probe holds the metadata queries, in DuckDB's dialect.
-var Probe = newTemplates(duckdbSyntax, "probe")
+var Probe = newTemplates(duckdbSyntax, "access", "probe")
 
 // Version is the version of the comparison program, which promises its relations and their meaning.
 const Version = 1
 
 // DuckDB holds the comparison program in DuckDB's dialect.
-var DuckDB = newTemplates(duckdbSyntax, "v1/common", "v1/duckdb")
+var DuckDB = newTemplates(duckdbSyntax, "access", "v1/common", "v1/duckdb")
 
 // Render executes the named template.
 func (t Templates) Render(name string, data any) (string, error) {

@@ -15,8 +15,8 @@ const ExtensionDirVariable = "LAKEDIFF_EXTENSION_DIR"
 type Extension struct {
 	Name, Purpose string
 	Installed     bool
-	// Path is empty unless the extension is installed. Version can be empty even then.
-	Path, Version string
+	// Path is empty unless the extension is installed.
+	Path string
 
 	needs []string
 }
@@ -28,6 +28,15 @@ var knownExtensions = []Extension{
 	{Name: "httpfs", Purpose: "S3 and Google Cloud Storage"},
 	{Name: "aws", Purpose: "AWS profiles and roles", needs: []string{"httpfs"}},
 	{Name: "azure", Purpose: "Azure storage"},
+}
+
+// ExtensionNames names the extensions that lakediff can use.
+func ExtensionNames() []string {
+	names := make([]string, len(knownExtensions))
+	for i, e := range knownExtensions {
+		names[i] = e.Name
+	}
+	return names
 }
 
 // Network says what may be fetched, and whom to tell.
@@ -63,7 +72,7 @@ func (c *Conn) Extensions(ctx context.Context) ([]Extension, error) {
 	for _, row := range rows {
 		for i := range extensions {
 			if e := &extensions[i]; e.Name == row.Text(0) {
-				e.Installed, e.Version, e.Path = true, row.Text(1), row.Text(2)
+				e.Installed, e.Path = true, row.Text(1)
 			}
 		}
 	}

@@ -12,6 +12,8 @@ import (
 type access struct {
 	store *storage.Store
 	entry catalog.Entry
+	// byPath is set when there is no catalog, so that any settings are those of the source.
+	byPath bool
 	// home is the table's folder. Credentials are kept to it where they can be, since a catalog vends
 	// different ones for two tables in one bucket.
 	home     string
@@ -31,8 +33,8 @@ func (a *access) read(ctx context.Context, path string) ([]byte, error) {
 
 // prepare makes the engine ready to read a file.
 func (a *access) prepare(ctx context.Context, path string) error {
-	if !storage.IsRemote(path) {
-		return nil
+	if a.byPath || !storage.IsRemote(path) {
+		return a.store.Prepare(ctx, path)
 	}
 	scope, settings := a.settingsFor(path)
 	_, err := a.prepared.get(scope, func() (struct{}, error) { return struct{}{}, a.store.UseS3(ctx, scope, settings) })

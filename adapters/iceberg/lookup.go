@@ -19,7 +19,7 @@ import (
 func Load(ctx context.Context, store *storage.Store, name string, overrides catalog.Properties) (*Table, error) {
 	first, table, _ := strings.Cut(name, "/")
 	if first == "" || first == "." || first == ".." || strings.Contains(first, ":") || strings.Contains(table, "/") {
-		return loadPath(ctx, newAccess(store, catalog.Entry{}), name)
+		return loadPath(ctx, &access{store: store, byPath: true}, name)
 	}
 	catalogs, err := catalog.Configured()
 	if err != nil {
@@ -40,7 +40,7 @@ func Load(ctx context.Context, store *storage.Store, name string, overrides cata
 	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
 		return nil, notFound(name, first, slices.Sorted(maps.Keys(catalogs)))
 	}
-	return loadPath(ctx, newAccess(store, catalog.Entry{}), name)
+	return loadPath(ctx, &access{store: store, byPath: true}, name)
 }
 
 func notFound(name, first string, catalogs []string) error {

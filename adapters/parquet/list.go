@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,18 +65,27 @@ func patternListing(pattern string) *snapshot.Listing {
 	return &snapshot.Listing{Glob: pattern, Folder: fixed[:strings.LastIndexByte(fixed, '/')+1]}
 }
 
+func patternOf(location string, listing *snapshot.Listing) string {
+	if listing == nil {
+		return sql.EscapeGlob(location)
+	}
+	return listing.Glob
+}
+
 func findRemote(ctx context.Context, store *storage.Store, location string) ([]storage.Entry, *snapshot.Listing, error) {
-	if !strings.HasSuffix(location, "/") {
-		entries, err := store.Glob(ctx, sql.EscapeGlob(location))
-		if err != nil || len(entries) == 1 && entries[0].Size > 0 {
-			return entries, nil, err
-		}
+	file, fileErr := store.File(ctx, location)
+	if file != nil {
+		return []storage.Entry{*file}, nil, nil
 	}
 	listing := folderListing(location)
 	entries, err := store.Glob(ctx, listing.Glob)
 	if err == nil && len(entries) == 0 && strings.ContainsAny(location, wildcards) {
 		listing = patternListing(location)
 		entries, err = store.Glob(ctx, listing.Glob)
+	}
+	// Credentials that are kept to a folder may not ask for a file of its name, so that failure counts only now.
+	if len(entries) == 0 {
+		err = cmp.Or(fileErr, err)
 	}
 	return entries, listing, err
 }

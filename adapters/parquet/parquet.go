@@ -25,6 +25,9 @@ func Open(ctx context.Context, store *storage.Store, location string) (*snapshot
 		paths[i] = entry.Path
 	}
 	s.Unchanged = storage.Watch(paths...)
+	if storage.IsRemote(location) {
+		s.Unchanged = store.WatchRemote(ctx, patternOf(location, listing), entries)
+	}
 	footers, err := ReadFooters(ctx, store, paths)
 	if err != nil {
 		return nil, err

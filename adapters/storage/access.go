@@ -9,27 +9,10 @@ import (
 
 	"github.com/lakediff/lakediff/adapters/duckdb"
 	"github.com/lakediff/lakediff/internal/snapshot"
-	"github.com/lakediff/lakediff/sql"
 )
 
-// session is what has been set up in the engine.
-type session struct {
-	loaded []service
-	// userScopes are the prefixes that the user's own secrets cover.
-	userScopes []string
-	secrets    []secret
-	// ambient holds the folders that were reached with the machine's settings, or with the user's secrets.
-	ambient map[string]bool
-	// userBuckets are those that were left to the user's secrets.
-	userBuckets []string
-}
-
-type secret struct {
-	snapshot.Secret
-	settings S3
-}
-
-// Prepare makes the engine ready to read at a location. A local one needs nothing.
+// Prepare makes the engine ready to read at a location, with the settings that have been given for it,
+// or else the machine's. A local one needs nothing.
 func (s *Store) Prepare(ctx context.Context, uri string) error {
 	if !IsRemote(uri) {
 		return nil
@@ -40,18 +23,15 @@ func (s *Store) Prepare(ctx context.Context, uri string) error {
 	if err != nil {
 		return err
 	}
-	if own, found := s.session.secretFor(at.path); found && own.settings != (S3{}) {
-		return nil
-	}
-	s.session.ambient[at.path[:strings.LastIndex(at.path, "/")+1]] = true
-	return s.useAmbient(ctx, at)
+	return s.useDefault(ctx, at)
 }
 
-func (s *Store) useAmbient(ctx context.Context, at location) error {
-	if _, found := s.session.secretFor(at.path); found {
+// useDefault sees to it that some secret covers a location.
+func (s *Store) useDefault(ctx context.Context, at location) error {
+	if _, found := longestScope(s.session.secrets, at.path); found {
 		return nil
 	}
-	if _, found := s.session.userScopeFor(at.path); found || at.service == azure {
+	if _, found := longestScope(s.session.userSecrets, at.path); found || at.service == azure {
 		if !slices.Contains(s.session.userBuckets, at.bucket) {
 			s.session.userBuckets = append(s.session.userBuckets, at.bucket)
 		}
@@ -60,10 +40,10 @@ func (s *Store) useAmbient(ctx context.Context, at location) error {
 	return s.createSecret(ctx, at.service, at.bucket, S3{})
 }
 
-// UseS3 gives the settings for everything in an s3:// folder, or for one file. What they leave empty comes from the
+// UseS3 says that a source's files start with scope, and gives its settings. What they leave empty comes from the
 // machine. A secret of the user's wins, unless its scope is wider and the settings hold keys or an endpoint.
 func (s *Store) UseS3(ctx context.Context, scope string, settings S3) error {
-	if settings == (S3{}) || !strings.HasPrefix(Normalize(scope), "s3://") {
+	if !strings.HasPrefix(Normalize(scope), "s3://") {
 		return s.Prepare(ctx, scope)
 	}
 	s.mu.Lock()
@@ -72,10 +52,20 @@ func (s *Store) UseS3(ctx context.Context, scope string, settings S3) error {
 	if err != nil {
 		return err
 	}
-	if user, found := s.session.userScopeFor(at.path); found {
-		if len(user) >= len(strings.TrimSuffix(at.path, "/")) || settings.AccessKeyID+settings.Endpoint == "" {
-			return s.useAmbient(ctx, at)
+	server, userWins := longestScope(s.session.userSecrets, at.path)
+	if settings.AccessKeyID+settings.Endpoint != "" && len(server.Scope) < len(strings.TrimSuffix(at.path, "/")) {
+		userWins = false
+	}
+	if !userWins {
+		if server, _, err = settings.complete(); err != nil {
+			return err
 		}
+	}
+	if err := s.session.claim(at.path, server.Endpoint); err != nil {
+		return err
+	}
+	if userWins || settings == (S3{}) {
+		return s.useDefault(ctx, at)
 	}
 	return s.createSecret(ctx, s3, at.path, settings)
 }
@@ -105,26 +95,23 @@ func (s *Store) enter(ctx context.Context, uri string) (location, error) {
 		return at, err
 	}
 	for _, row := range scopes {
-		s.session.userScopes = append(s.session.userScopes, row.Text(0))
+		s.session.userSecrets = append(s.session.userSecrets, snapshot.Secret{Scope: row.Text(0), Endpoint: row.Text(1)})
 	}
 	s.session.loaded = append(s.session.loaded, at.service)
 	return at, nil
 }
 
 func (s *Store) createSecret(ctx context.Context, service service, scope string, given S3) error {
-	made := secret{settings: given}
+	var made snapshot.Secret
 	keys := given
 	if service == s3 {
 		var err error
-		if made.Secret, keys, err = given.complete(); err != nil {
+		if made, keys, err = given.complete(); err != nil {
 			return err
 		}
 	}
 	made.Type, made.Scope = string(service), scope
-	if err := s.session.checkOneServer(made); err != nil {
-		return err
-	}
-	place := slices.IndexFunc(s.session.secrets, func(old secret) bool { return old.Scope == scope })
+	place := slices.IndexFunc(s.session.secrets, func(old snapshot.Secret) bool { return old.Scope == scope })
 	if place < 0 {
 		place = len(s.session.secrets)
 	}
@@ -135,9 +122,9 @@ func (s *Store) createSecret(ctx context.Context, service service, scope string,
 		_, err = s.conn.Probe(ctx, "storage_keys", struct {
 			S3
 			Secret snapshot.Secret
-		}{keys, made.Secret})
+		}{keys, made})
 	} else if err = s.conn.Require(ctx, s.network, "aws"); err == nil {
-		_, err = s.conn.Probe(ctx, "secret", made.Secret)
+		_, err = s.conn.Probe(ctx, "secret", made)
 	}
 	if err != nil {
 		return fmt.Errorf("finding credentials for %s: %w", scope, err)
@@ -146,44 +133,13 @@ func (s *Store) createSecret(ctx context.Context, service service, scope string,
 	return nil
 }
 
-// checkOneServer refuses a secret that would move paths in use to another server. The engine knows a file
-// only by its path, so one side would be compared with itself.
-func (s *session) checkOneServer(next secret) error {
-	clash := fmt.Errorf("%s is wanted from two servers, and one comparison can read a path from only one; "+
-		"copy one side to another place", next.Scope)
-	for _, old := range s.secrets {
-		nested := strings.HasPrefix(old.Scope, next.Scope) || strings.HasPrefix(next.Scope, old.Scope)
-		if nested && old.Endpoint != next.Endpoint && old.settings != (S3{}) && next.settings != (S3{}) {
-			return clash
-		}
-	}
-	for folder := range s.ambient {
-		old, _ := s.secretFor(folder)
-		if strings.HasPrefix(folder, next.Scope) && old.Endpoint != next.Endpoint && next.settings != (S3{}) {
-			return clash
-		}
-	}
-	return nil
-}
-
-// secretFor finds the secret of ours that the engine takes for a path: the one with the longest scope.
-func (s *session) secretFor(path string) (best secret, found bool) {
-	for _, candidate := range s.secrets {
-		covers := strings.HasPrefix(path, candidate.Scope) || strings.HasPrefix(path, sql.EscapeGlob(candidate.Scope))
-		if covers && len(candidate.Scope) > len(best.Scope) {
-			best, found = candidate, true
-		}
-	}
-	return best, found
-}
-
-func (s *session) userScopeFor(path string) (best string, found bool) {
-	for _, scope := range s.userScopes {
-		if strings.HasPrefix(path, scope) && len(scope) >= len(best) {
-			best, found = scope, true
-		}
-	}
-	return best, found
+// SuitsDeltaExtension reports whether the delta extension can be relied on to reach a location as the engine does.
+// It has a client of its own, which knows no private certificate authority and overlooks parts of other secrets.
+func (s *Store) SuitsDeltaExtension(uri string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	secret, _ := longestScope(s.session.secrets, Join(Normalize(uri)))
+	return !IsRemote(uri) || secret.Type == string(s3) && (secret.PlainHTTP || os.Getenv("AWS_CA_BUNDLE") == "")
 }
 
 // Access describes all that has been prepared, for a script that must reach the same places.
@@ -197,7 +153,7 @@ func (s *Store) Access() snapshot.Access {
 	}
 	for _, secret := range s.session.secrets {
 		if secret.Type == string(s3) {
-			access.Secrets, extensions = append(access.Secrets, secret.Secret), append(extensions, "aws")
+			access.Secrets, extensions = append(access.Secrets, secret), append(extensions, "aws")
 		}
 	}
 	access.Extensions = duckdb.WithNeeded(extensions...)

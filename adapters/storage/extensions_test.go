@@ -1,13 +1,10 @@
 package storage
 
 import (
-	"compress/gzip"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/lakediff/lakediff/adapters/duckdb"
@@ -24,26 +21,10 @@ func withRepository(t *testing.T, config Config, repository http.Handler) *Store
 	return newStore(t, config, "SET custom_extension_repository = '"+server.URL+"'")
 }
 
-// builds serves the signed builds as a repository does, after a change.
-func builds(t *testing.T, change func([]byte)) http.HandlerFunc {
-	folder := testenv.Tool(t, "extensions")
-	return func(w http.ResponseWriter, r *http.Request) {
-		build, err := os.ReadFile(filepath.Join(folder, strings.TrimSuffix(r.URL.Path, ".gz")))
-		if err != nil {
-			http.NotFound(w, r)
-			return
-		}
-		change(build)
-		packed, _ := gzip.NewWriterLevel(w, gzip.NoCompression)
-		_, _ = packed.Write(build)
-		_ = packed.Close()
-	}
-}
-
 func TestOnlyWhatIsNeededIsDownloadedAndAnnounced(t *testing.T) {
 	var notices []string
 	config := Config{Notify: func(message string) { notices = append(notices, message) }}
-	store := withRepository(t, config, builds(t, func([]byte) {}))
+	store := withRepository(t, config, testenv.Repository(t, func(string, []byte) {}))
 	t.Setenv("AWS_ACCESS_KEY_ID", "id")
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "secret")
 	for _, location := range []string{"local", "s3://a/table", "gs://b/table"} {
@@ -60,7 +41,7 @@ func TestOnlyWhatIsNeededIsDownloadedAndAnnounced(t *testing.T) {
 }
 
 func TestAlteredExtensionIsRefused(t *testing.T) {
-	store := withRepository(t, Config{}, builds(t, func(build []byte) { build[len(build)/2]++ }))
+	store := withRepository(t, Config{}, testenv.Repository(t, func(_ string, build []byte) { build[len(build)/2]++ }))
 	wantError(t, store.Prepare(t.Context(), "gs://bucket/a"), "not signed by DuckDB")
 }
 

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,11 +24,15 @@ func Watch(paths ...string) func() error {
 			}
 			now, err := os.Stat(paths[i])
 			if err != nil || !os.SameFile(then, now) || then.Size() != now.Size() || !then.ModTime().Equal(now.ModTime()) {
-				return fmt.Errorf("%s changed while it was being read; run again once it is at rest", paths[i])
+				return changedError(paths[i])
 			}
 		}
 		return nil
 	}
+}
+
+func changedError(path string) error {
+	return fmt.Errorf("%s changed while it was being read; run again once it is at rest", path)
 }
 
 // FileError says plainly why a local file or folder cannot be read.
@@ -39,9 +44,11 @@ func FileError(path string, err error) error {
 }
 
 // MayBeFolder spares a look for table metadata where a location is known to be a file or a pattern.
-func MayBeFolder(location string) bool {
+func (s *Store) MayBeFolder(ctx context.Context, location string) bool {
 	if IsRemote(location) {
-		return !strings.Contains(location, "*")
+		// Whoever may read one file need not be allowed to list anything. A failure shows again in the listing.
+		file, _ := s.File(ctx, location)
+		return file == nil && !strings.Contains(location, "*")
 	}
 	info, err := os.Stat(location)
 	return err == nil && info.IsDir()

@@ -26,7 +26,7 @@ func (s *Store) Glob(ctx context.Context, pattern string) ([]Entry, error) {
 		return nil, s.checkBucket(ctx, pattern)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("listing %s: %w", strings.TrimRight(pattern, "*"), err)
+		return nil, fmt.Errorf("reading %s: %w", strings.TrimRight(pattern, "*"), err)
 	}
 	entries := make([]Entry, len(rows))
 	for i, row := range rows {
@@ -34,6 +34,38 @@ func (s *Store) Glob(ctx context.Context, pattern string) ([]Entry, error) {
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	return entries, nil
+}
+
+// File returns the remote file of this very name, or nil. An empty one is taken for the marker of a folder.
+func (s *Store) File(ctx context.Context, path string) (*Entry, error) {
+	if at, err := parseLocation(path); err != nil || strings.HasSuffix(at.path, "/") {
+		return nil, err
+	}
+	entries, err := s.Glob(ctx, sql.EscapeGlob(path))
+	if err != nil || len(entries) != 1 || entries[0].Size == 0 {
+		return nil, err
+	}
+	return &entries[0], nil
+}
+
+// WatchRemote returns a check that fails if one of the files that a pattern matched has been replaced or removed.
+func (s *Store) WatchRemote(ctx context.Context, pattern string, before []Entry) func() error {
+	return func() error {
+		entries, err := s.Glob(context.WithoutCancel(ctx), pattern)
+		if err != nil {
+			return err
+		}
+		now := make(map[string]Entry, len(entries))
+		for _, entry := range entries {
+			now[entry.Path] = entry
+		}
+		for _, then := range before {
+			if entry := now[then.Path]; entry.Size != then.Size || !entry.Modified.Equal(then.Modified) {
+				return changedError(then.Path)
+			}
+		}
+		return nil
+	}
 }
 
 func (s *Store) listRemote(ctx context.Context, folder string) ([]Entry, error) {
@@ -106,7 +138,7 @@ func (s *Store) notFound(ctx context.Context, path string) error {
 
 // checkBucket tells a missing file from a missing bucket, which only a listing does.
 func (s *Store) checkBucket(ctx context.Context, path string) error {
-	_, err := s.conn.Probe(ctx, "storage_list", sql.EscapeGlob(path)+"[.]")
+	_, err := s.conn.Probe(ctx, "storage_list", sql.EscapeGlob(path)+"/.absent[.]")
 	if err != nil {
 		return fmt.Errorf("reading %s: %w", path, err)
 	}

@@ -104,7 +104,8 @@ func TestS3(t *testing.T) {
 		must(t, store.UseS3(t.Context(), "s3://lake/a/", keys))
 		must(t, store.UseS3(t.Context(), "s3://lake/b/", other))
 		wantError(t, store.UseS3(t.Context(), "s3://lake/a/", other), "two servers")
-		must(t, store.Prepare(t.Context(), "s3://lake/c/part"))
+		wantError(t, store.UseS3(t.Context(), "s3://lake/b/part", S3{}), "two servers")
+		must(t, store.UseS3(t.Context(), "s3://lake/c/part", S3{}))
 		wantError(t, store.UseS3(t.Context(), "s3://lake/c/", other), "two servers")
 	})
 

@@ -45,18 +45,20 @@ func (given S3) complete() (snapshot.Secret, S3, error) {
 	if !strings.EqualFold(os.Getenv("AWS_IGNORE_CONFIGURED_ENDPOINT_URLS"), "true") {
 		endpoint = cmp.Or(endpoint, os.Getenv("AWS_ENDPOINT_URL_S3"), os.Getenv("AWS_ENDPOINT_URL"), profile.endpoint)
 	}
-	amazon := true
 	if endpoint != "" {
 		address, err := parseEndpoint(endpoint)
 		if err != nil {
 			return secret, keys, err
 		}
 		secret.Endpoint, secret.PlainHTTP = address.Host+strings.TrimRight(address.Path, "/"), address.Scheme == "http"
-		amazon = strings.HasSuffix(address.Host, ".amazonaws.com")
 	}
-	virtual := given.VirtualHostStyle || profile.addressing == "virtual" || (amazon && profile.addressing != "path")
+	virtual := given.VirtualHostStyle || profile.addressing == "virtual" || (isAmazon(secret.Endpoint) && profile.addressing != "path")
 	secret.PathStyle = given.PathStyle || !virtual
 	return secret, keys, nil
+}
+
+func isAmazon(endpoint string) bool {
+	return endpoint == "" || strings.HasSuffix(endpoint, ".amazonaws.com")
 }
 
 func parseEndpoint(endpoint string) (*url.URL, error) {

@@ -39,7 +39,7 @@ type Config = duckdb.Network
 
 // New returns a store that works through conn. The user's own secrets must be made before it is first used.
 func New(conn *duckdb.Conn, config ...Config) *Store {
-	s := &Store{conn: conn, session: session{ambient: map[string]bool{}}}
+	s := &Store{conn: conn, session: session{scopes: map[string][]string{}}}
 	for _, network := range config {
 		s.network = network
 	}

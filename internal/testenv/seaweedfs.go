@@ -122,7 +122,9 @@ func HideAWS(t testing.TB) {
 	t.Setenv("AWS_SHARED_CREDENTIALS_FILE", filepath.Join(empty, "credentials"))
 	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	// A client that misses its endpoint falls back to Amazon's. This stops it at a closed port on loopback.
-	t.Setenv("https_proxy", fmt.Sprint("http://127.0.0.1:", FreePort(t)))
+	closed := fmt.Sprint("http://127.0.0.1:", FreePort(t))
+	t.Setenv("https_proxy", closed)
+	t.Setenv("http_proxy", closed)
 	t.Setenv("no_proxy", "127.0.0.1,localhost")
 }
 

@@ -1,0 +1,33 @@
+package duckdb
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+)
+
+const (
+	// credentialNames are the options and settings whose values no error may repeat.
+	credentialNames = `(?i)\b\w*(?:secret|key|key_id|token|password|connection_string)\s*(?:=|\s|\bTO\b)\s*'((?:[^']|''){4,})'`
+	// A syntax error quotes from wherever the parser gave up, which can be inside a credential.
+	syntaxExcerpt = `(?s) at or near ".*`
+)
+
+// Init runs the user's own set-up, which may hold credentials, and keeps those out of the error.
+func (c *Conn) Init(ctx context.Context, statements string) error {
+	err := c.Exec(ctx, statements)
+	var failure *Error
+	if !errors.As(err, &failure) {
+		return err
+	}
+	credentials := regexp.MustCompile(credentialNames).FindAllStringSubmatch(statements, -1)
+	if len(credentials) > 0 || strings.Contains(strings.ToLower(statements), "secret") {
+		failure.Cause = regexp.MustCompile(syntaxExcerpt).ReplaceAllString(failure.Cause,
+			" (not shown, since the text may hold credentials); try it in a DuckDB shell")
+	}
+	for _, credential := range credentials {
+		failure.Cause = strings.ReplaceAll(failure.Cause, credential[1], "***")
+	}
+	return failure
+}

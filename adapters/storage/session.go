@@ -1,0 +1,50 @@
+package storage
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lakediff/lakediff/internal/snapshot"
+	"github.com/lakediff/lakediff/sql"
+)
+
+// session is what has been set up in the engine.
+type session struct {
+	loaded []service
+	// secrets are the store's own. Of userSecrets, only the scope and the endpoint are known.
+	secrets, userSecrets []snapshot.Secret
+	// userBuckets are those that were left to the user's secrets.
+	userBuckets []string
+	// scopes holds the paths that sources expect of each server.
+	scopes map[string][]string
+}
+
+// claim refuses a source whose paths another one expects from another server. The engine knows a file only by its
+// path, so one side would be compared with itself.
+func (s *session) claim(scope, endpoint string) error {
+	server := endpoint
+	if isAmazon(endpoint) {
+		server = "Amazon S3"
+	}
+	overlaps := func(other string) bool { return strings.HasPrefix(other, scope) || strings.HasPrefix(scope, other) }
+	for otherServer, scopes := range s.scopes {
+		if otherServer != server && slices.ContainsFunc(scopes, overlaps) {
+			return fmt.Errorf("%s would be read from two servers, %s and %s, and a comparison can have only one for a path; "+
+				"give both sides the same endpoint, or copy one elsewhere", scope, otherServer, server)
+		}
+	}
+	s.scopes[server] = append(s.scopes[server], scope)
+	return nil
+}
+
+// longestScope finds the secret that the engine takes for a path or a pattern.
+func longestScope(secrets []snapshot.Secret, path string) (best snapshot.Secret, found bool) {
+	for _, secret := range secrets {
+		covers := strings.HasPrefix(path, secret.Scope) || strings.HasPrefix(path, sql.EscapeGlob(secret.Scope))
+		if covers && len(secret.Scope) >= len(best.Scope) {
+			best, found = secret, true
+		}
+	}
+	return best, found
+}
