@@ -22,9 +22,9 @@ type Extension struct {
 }
 
 var knownExtensions = []Extension{
-	{Name: "delta", Purpose: "reads whole Delta tables"},
-	{Name: "iceberg", Purpose: "reads whole Iceberg tables", needs: []string{"avro"}},
-	{Name: "avro", Purpose: "needed by iceberg"},
+	{Name: "delta", Purpose: "whole Delta tables"},
+	{Name: "iceberg", Purpose: "whole Iceberg tables", needs: []string{"avro"}},
+	{Name: "avro", Purpose: "the iceberg extension"},
 	{Name: "httpfs", Purpose: "S3 and Google Cloud Storage"},
 	{Name: "aws", Purpose: "AWS profiles and roles", needs: []string{"httpfs"}},
 	{Name: "azure", Purpose: "Azure storage"},
