@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lakediff/lakediff/internal/fieldpath"
 	"github.com/lakediff/lakediff/internal/schema"
 	"github.com/lakediff/lakediff/internal/snapshot"
 )
@@ -208,15 +209,12 @@ func (s *csvScan) snapshot(in *input) *snapshot.Snapshot {
 		facts.CSV.Escape = `\`
 	}
 	result := &snapshot.Snapshot{Format: snapshot.CSV, Location: in.name, Text: facts, Notes: in.notes}
-	spellings := spell(s.profiles, s.options, s.separator)
-	for i, name := range s.header {
-		if name == "" {
-			name = positionalName(i)
-			for slices.ContainsFunc(s.header, func(other string) bool { return strings.EqualFold(other, name) }) {
-				name += "_"
-			}
-		}
-		facts.CSV.Fields = append(facts.CSV.Fields, name)
+	facts.CSV.Fields = s.fieldNames()
+	label := func(i int) string {
+		return fmt.Sprintf("column %s of %s", fieldpath.QuoteName(facts.CSV.Fields[i]), in.name)
+	}
+	spellings := spell(s.profiles, label, s.options, s.separator)
+	for i, name := range facts.CSV.Fields {
 		if s.header[i] != "" || s.profiles[i].cells > 0 {
 			result.Columns = append(result.Columns,
 				schema.Field{Name: name, Type: schema.Type{Kind: schema.Text, Spelling: &spellings[i]}})
@@ -234,6 +232,22 @@ func (s *csvScan) snapshot(in *input) *snapshot.Snapshot {
 	}
 	result.Pin = strings.Join(found, ", ")
 	return result
+}
+
+// fieldNames is the header, with a name for each field that has none.
+func (s *csvScan) fieldNames() []string {
+	names, taken := slices.Clone(s.header), map[string]bool{}
+	for _, name := range names {
+		taken[strings.ToLower(name)] = true
+	}
+	for i := range names {
+		if names[i] == "" {
+			for names[i] = positionalName(i); taken[names[i]]; {
+				names[i] += "_"
+			}
+		}
+	}
+	return names
 }
 
 func (s *csvScan) describe(in *input) []string {

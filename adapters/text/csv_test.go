@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -161,9 +162,10 @@ func TestSpelling(t *testing.T) {
 		{rows: "1.5;|1e3;|NaN;|-0;", want: spelling{Holds: number}},
 		{rows: " 1 ;x", want: spelling{Holds: number, Padded: true}},
 		{rows: "007;|8;"},
+		{rows: "+4712345678;"},
 		{rows: "1.2.10;|1.2.11;"},
 		{rows: ";x", want: spelling{Holds: schema.Null}},
-		{rows: "WAHR;|false;", want: spelling{Holds: schema.Boolean}},
+		{rows: "WAHR;|false;", want: spelling{Holds: schema.Boolean, Booleans: map[string]bool{"wahr": true}}},
 		{rows: "1.234,5;|7;", want: spelling{Holds: number, Reading: mark(",")}},
 		{rows: "1\u00a0234,5;", want: spelling{Holds: number, Reading: mark(",")}},
 		{rows: "12,34,567.5;|1'000;|(5);|5-;|−5;", want: spelling{Holds: number, Reading: mark(".")}},
@@ -171,7 +173,7 @@ func TestSpelling(t *testing.T) {
 		{rows: "1.234;0,5", want: spelling{Holds: number, Reading: mark(",")}},
 		{rows: "1.234;0.5", want: spelling{Holds: number}},
 		{rows: "1.234;", options: Options{DecimalMark: "comma"}, want: spelling{Holds: number, Reading: mark(",")}},
-		{rows: "1.234;", want: spelling{Holds: number, Doubt: &schema.Doubt{Reading: mark(","), Number: "1.234"}}},
+		{rows: "1.234;", want: spelling{Holds: number, Doubt: &schema.Doubt{Reading: mark(","), Numbers: "--decimal point"}}},
 		{rows: "2024-02-29;", want: spelling{Holds: date, Plain: true}},
 		{rows: "2023-02-29;"},
 		{rows: "2024-01-31T10:00:00.5+01:00;", want: spelling{Holds: date}},
@@ -182,10 +184,14 @@ func TestSpelling(t *testing.T) {
 		{rows: "31-Jan-24;|March 1, 2024;|2024/1/2;", want: spelling{Holds: date, Reading: layouts("%d-%b-%y", "%B %d, %Y", "%Y/%m/%d")}},
 		{rows: "24/01/02;", options: Options{DateOrder: "ymd"}, want: spelling{Holds: date, Reading: layouts("%y/%m/%d")}},
 		{rows: "1/2/2024;", want: spelling{Holds: date, Reading: layouts("%d/%m/%Y"),
-			Doubt: &schema.Doubt{Reading: layouts("%m/%d/%Y"), Date: "1/2/2024"}}},
+			Doubt: &schema.Doubt{Reading: layouts("%m/%d/%Y"), Dates: "--date-order dmy"}}},
 	} {
 		s := mustOpenCSV(t, "a;b\n"+strings.ReplaceAll(c.rows, "|", "\n"), c.options)
-		if got := *s.Columns[0].Type.Spelling; !reflect.DeepEqual(got, c.want) {
+		got, flag := *s.Columns[0].Type.Spelling, regexp.MustCompile(`--\S+ \w+`)
+		if got.Doubt != nil {
+			got.Doubt.Numbers, got.Doubt.Dates = flag.FindString(got.Doubt.Numbers), flag.FindString(got.Doubt.Dates)
+		}
+		if c.want.EmptyIsNull = true; !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%q: got %+v (%+v), want %+v", c.rows, got, got.Doubt, c.want)
 		}
 	}

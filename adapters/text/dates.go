@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"strings"
 	"time"
 )
@@ -38,23 +39,21 @@ func (p *profile) addISOTime(text []byte) bool {
 	if len(text) < 5 || !pairBelow(text, 24) || text[2] != ':' || !pairBelow(text[3:], 60) {
 		return false
 	}
-	if text = text[5:]; len(text) == 0 {
-		return true
-	}
-	if text[0] != ':' || !pairBelow(text[1:], 60) {
-		return false
-	}
-	if text = text[3:]; len(text) > 1 && text[0] == '.' {
-		n := digits(text[1:])
-		if n == 0 || n > 9 {
-			return false
+	if text = text[5:]; len(text) > 0 && text[0] == ':' && pairBelow(text[1:], 60) {
+		if text = text[3:]; len(text) > 1 && text[0] == '.' && isDigit(text[1]) {
+			n := min(digits(text[1:]), 9)
+			text, p.nanos = text[1+n:], p.nanos || n > 6 && len(bytes.Trim(text[7:1+n], "0")) > 0
 		}
-		text, p.nanos = text[1+n:], p.nanos || n > 6
 	}
-	if p.offsets = p.offsets || len(text) > 0; len(text) == 0 || string(text) == "Z" {
+	p.offsets = p.offsets || len(text) > 0
+	return len(text) == 0 || isOffset(bytes.TrimPrefix(text, []byte(" ")))
+}
+
+func isOffset(text []byte) bool {
+	if string(text) == "Z" || string(text) == "UTC" {
 		return true
 	}
-	if text[0] != '+' && text[0] != '-' || !pairBelow(text[1:], 24) {
+	if len(text) == 0 || text[0] != '+' && text[0] != '-' || !pairBelow(text[1:], 20) {
 		return false
 	}
 	text = text[3:]
@@ -79,7 +78,7 @@ func (p *profile) addDate(cell []byte) bool {
 	if p.clocks = p.clocks || timed; alike {
 		p.dates.alike++
 	} else {
-		p.dates.add(fits, cell)
+		p.dates.by[fits]++
 	}
 	return true
 }

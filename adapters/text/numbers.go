@@ -48,7 +48,7 @@ func (p *profile) addPlainNumber(cell []byte) bool {
 	}
 	p.measure(whole, fraction)
 	if fraction == 3 && whole <= 3 && rest[0] != '0' {
-		p.numbers.add(either, cell)
+		p.numbers.by[either]++
 	} else {
 		p.numbers.by[first]++
 	}
@@ -79,7 +79,7 @@ func (p *profile) addNumber(cell []byte) bool {
 	}
 	if mark := bytes.LastIndexAny(bare, ".,"); mark >= 0 {
 		p.measure(mark, len(bare)-mark-1)
-		p.numbers.add(fits, cell)
+		p.numbers.by[fits]++
 	} else {
 		p.measure(len(bare), 0)
 		p.numbers.alike++
@@ -109,10 +109,11 @@ func (p *profile) numberType() schema.Type {
 	return schema.DecimalOf(schema.MaxDigits, p.scale)
 }
 
-// cutSign removes a sign. The odd ones are the typographer's −5, and the accountant's (5) and 5-.
+// cutSign removes a minus. The odd ones are the typographer's −5, and the accountant's (5) and 5-.
+// A plus stays, because it marks a telephone number more often than not.
 func cutSign(cell []byte) (bare []byte, odd bool) {
 	switch last := len(cell) - 1; {
-	case cell[0] == '-' || cell[0] == '+':
+	case cell[0] == '-':
 		return cell[1:], false
 	case cell[0] == '(' && cell[last] == ')':
 		return cell[1:last], true

@@ -27,14 +27,6 @@ type votes struct {
 	// alike counts the cells that have one value whichever way is chosen, and by all the others.
 	alike int64
 	by    [4]int64
-	// example is a cell that has two values.
-	example string
-}
-
-func (v *votes) add(fits choice, cell []byte) {
-	if v.by[fits]++; fits == either && v.example == "" {
-		v.example = string(cell)
-	}
 }
 
 func (v *votes) seen() int64 { return v.alike + v.by[first] + v.by[second] + v.by[either] }
@@ -70,8 +62,9 @@ type profile struct {
 	integers, plainDates int64
 	numbers, dates       votes
 	// dressed says that some number has grouped digits or an unusual minus.
-	dressed bool
-	padded  bool
+	dressed      bool
+	padded       bool
+	booleanWords map[string]bool
 	// The most characters in a number: before its mark, after it, and in all.
 	whole, scale, longest int
 	// floats says that some number has an exponent, or is not finite.
@@ -102,9 +95,7 @@ func (p *profile) classify(cell []byte) bool {
 }
 
 func (p *profile) addWord(cell []byte) bool {
-	// Booleans matter only while the whole column has been booleans.
-	if p.booleans == p.cells-1 && (isOneOf(cell, schema.TrueWords) || isOneOf(cell, schema.FalseWords)) {
-		p.booleans++
+	if p.addBoolean(cell) {
 		return true
 	}
 	if c := cell[0] | 0x20; (c == 'n' || c == 'i') && isOneOf(cell, nonFiniteWords) {
@@ -125,7 +116,7 @@ func isOneOf(cell []byte, words []string) bool {
 }
 
 // spell settles how each column of a file is read.
-func spell(profiles []profile, options Options, separator byte) []schema.Spelling {
+func spell(profiles []profile, label func(column int) string, options Options, separator byte) []schema.Spelling {
 	var marks, orders choice
 	for i := range profiles {
 		// A column that is mostly text says nothing about the others.
@@ -142,16 +133,16 @@ func spell(profiles []profile, options Options, separator byte) []schema.Spellin
 		if mark == neither && separator != ';' && separator != '\t' && !p.dressed {
 			mark = first
 		}
-		spellings[i] = p.spelling(options, mark, orders)
+		spellings[i] = p.spelling(label(i), options, mark, orders)
 	}
 	return spellings
 }
 
-func (p *profile) spelling(options Options, fileMark, fileOrder choice) schema.Spelling {
+func (p *profile) spelling(column string, options Options, fileMark, fileOrder choice) schema.Spelling {
 	mark, numbers, markInDoubt := p.numbers.settle(map[string]choice{".": first, ",": second}[options.DecimalMark], fileMark)
 	order, dates, orderInDoubt := p.dates.settle(map[string]choice{"dmy": first, "mdy": second}[options.DateOrder],
 		cmp.Or(fileOrder, p.usualOrder()))
-	s := schema.Spelling{Padded: p.padded, Reading: p.reading(mark, order)}
+	s := schema.Spelling{Padded: p.padded, EmptyIsNull: true, Booleans: p.booleanWords, Reading: p.reading(mark, order)}
 	switch p.cells {
 	case 0:
 		s.Holds = schema.Null
@@ -165,10 +156,12 @@ func (p *profile) spelling(options Options, fileMark, fileOrder choice) schema.S
 	if markInDoubt || orderInDoubt {
 		s.Doubt = &schema.Doubt{}
 		if markInDoubt {
-			mark, s.Doubt.Number = either^mark, p.numbers.example
+			mark, s.Doubt.Numbers = either^mark, column+" has numbers that could have decimals or thousands, like 1.234 "+
+				"and 1,234; pass --decimal point or --decimal comma, with left= or right= before the word for one side"
 		}
 		if orderInDoubt {
-			order, s.Doubt.Date = either^order, p.dates.example
+			order, s.Doubt.Dates = either^order, column+" has dates that could have the day or the month first; "+
+				"pass --date-order dmy or --date-order mdy, with left= or right= before the order for one side"
 		}
 		s.Doubt.Reading = p.reading(mark, order)
 	}

@@ -11,6 +11,10 @@ type Spelling struct {
 	Plain bool
 	// Padded says that some number, date or boolean has spaces around it.
 	Padded bool
+	// EmptyIsNull says that the reader gives NULL for the empty text.
+	EmptyIsNull bool
+	// Booleans has the words for true and false that are not English, in lower case.
+	Booleans map[string]bool
 
 	Reading
 	// Doubt is set when the file does not show which of two readings it means.
@@ -28,18 +32,7 @@ type Reading struct {
 // Doubt is a second reading, which fits a column as well as the first.
 type Doubt struct {
 	Reading
-	// Number and Date are values that the two readings take differently. One of them can be empty.
-	Number, Date string
+	// Numbers and Dates are errors for a user, which name the column and the way out. One is empty if the two readings
+	// agree on that kind of value.
+	Numbers, Dates string
 }
-
-// TrueWords and FalseWords are what spreadsheets write for booleans in their various languages, in lower case.
-var (
-	TrueWords = []string{
-		"true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "sann", "sand", "tosi", "prawda",
-		"pravda", "igaz", "истина",
-	}
-	FalseWords = []string{
-		"false", "falsch", "faux", "falso", "onwaar", "falskt", "usann", "falsk", "epätosi", "fałsz",
-		"nepravda", "hamis", "ложь",
-	}
-)
