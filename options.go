@@ -30,6 +30,9 @@ type Options struct {
 	// Unordered lists, as "PATH" to compare one as a multiset, or "PATH=FIELD" to match its elements by a field.
 	Unordered []string
 
+	// Inputs are the sources that a [Query] reads, by the names that it calls them. Both sides see the same version.
+	Inputs map[string]Source
+
 	// Mask hides the values at these paths in everything that the result gives. They are still compared.
 	Mask []string
 

@@ -32,6 +32,9 @@ func (s *session) probe(ctx context.Context, c *planner.Comparison, opts Options
 			return facts, fmt.Errorf("%s side: %w", side, err)
 		}
 	}
+	if err := s.probeInputs(ctx, c); err != nil {
+		return facts, err
+	}
 	facts.Scan.DropEmpty()
 	facts.Access = s.store.Access()
 	facts.Spans = s.probeSpans(ctx, c, facts.Scan)

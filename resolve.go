@@ -9,6 +9,7 @@ import (
 	"github.com/lakediff/lakediff/adapters/delta"
 	"github.com/lakediff/lakediff/adapters/iceberg"
 	"github.com/lakediff/lakediff/adapters/parquet"
+	"github.com/lakediff/lakediff/adapters/query"
 	"github.com/lakediff/lakediff/adapters/storage"
 	"github.com/lakediff/lakediff/internal/ref"
 	"github.com/lakediff/lakediff/internal/snapshot"
@@ -33,13 +34,10 @@ func (s *session) resolvePair(ctx context.Context, left, right Source, opts Opti
 			return nil, nil, fmt.Errorf("--merge-base: %w", err)
 		}
 	}
-	if l, err = s.resolve(ctx, left); err != nil {
-		return nil, nil, fmt.Errorf("left side: %w", err)
+	if s.inputs, err = newInputs(left, right, opts.Inputs); err != nil {
+		return nil, nil, err
 	}
-	if r, err = s.resolve(ctx, right); err != nil {
-		return nil, nil, fmt.Errorf("right side: %w", err)
-	}
-	return l, r, nil
+	return s.resolveSides(ctx, left, right, opts)
 }
 
 func (s *session) resolve(ctx context.Context, source Source) (*snapshot.Snapshot, error) {
@@ -56,11 +54,17 @@ func (s *session) resolve(ctx context.Context, source Source) (*snapshot.Snapsho
 		pinned, err = s.resolveServedFiles(ctx, source)
 	case source.format == snapshot.Parquet:
 		pinned, err = parquet.Open(ctx, s.store, source.location)
+	case source.format == snapshot.Query:
+		pinned, err = s.resolveQuery(ctx, source.location)
+	case source.format == snapshot.Database:
+		if err = s.store.Prepare(ctx, source.location); err == nil {
+			pinned, err = query.OpenTable(ctx, s.conn, source.location)
+		}
 	default:
 		err = fmt.Errorf("%s sources are not supported", source.format)
 	}
 	if err == nil && source.ref != "" && !source.isTable() {
-		err = fmt.Errorf("%s is not a Delta or Iceberg table, so it has no versions; give two operands to compare", source.location)
+		err = errNoVersions(source.location)
 	}
 	if err != nil {
 		return nil, err
@@ -71,6 +75,9 @@ func (s *session) resolve(ctx context.Context, source Source) (*snapshot.Snapsho
 
 func (s Source) isTable() bool {
 	return s.format == snapshot.Delta || s.format == snapshot.Iceberg || s.format == snapshot.Spark
+}
+func errNoVersions(location string) error {
+	return fmt.Errorf("%s is not a Delta or Iceberg table, so it has no versions; give two operands to compare", location)
 }
 
 // identify settles a source's format. A folder that is a table is never read as loose files.

@@ -52,6 +52,9 @@ func readResult(ctx context.Context, s *session, compiled *planner.Program) (*Re
 	r.Summary = Summary{
 		Added: n(0), Removed: n(1), Changed: n(2), ChangedCells: n(3), SchemaChanges: n(4), LeftRows: n(5), RightRows: n(6),
 	}
+	if err := checkRowCounts(compiled.Comparison, r.Summary); err != nil {
+		return nil, err
+	}
 	if r.Summary.ChangedCells == 0 {
 		return r, nil
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/lakediff/lakediff/adapters/duckdb"
 	"github.com/lakediff/lakediff/adapters/spark"
@@ -22,7 +23,9 @@ type session struct {
 	store   *storage.Store
 	network duckdb.Network
 	// tables holds each table as it was first seen, so that two refs of it resolve against one state.
-	tables map[string]table
+	tables     map[string]table
+	inputs     inputs
+	stdinTaken atomic.Bool
 }
 
 func openSession(ctx context.Context, engine Engine) (*session, error) {

@@ -19,7 +19,8 @@ type Source struct {
 	// catalog holds the properties of an Iceberg table's catalog.
 	catalog map[string]string
 	// s3 is a pointer so that no verb of fmt prints the keys.
-	s3 *storage.S3
+	s3   *storage.S3
+	text TextOptions
 }
 
 // operandPrefixes are the formats that an operand can name before a colon.

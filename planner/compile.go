@@ -61,6 +61,7 @@ func Compile(c *Comparison, facts Facts, templates sql.Templates) (*Program, err
 		p.add(Step{Title: "setting up", Role: RoleAccess}, "access", facts.Access)
 	}
 	p.add(Step{Title: "setting up"}, "settings", plan)
+	p.addPreparations()
 	for i, side := range bothSides {
 		p.add(Step{Title: "opening the " + string(side) + " side", Role: RoleSource, Side: side}, "source", p.Sources[i])
 	}

@@ -43,7 +43,8 @@ func (n *Node) chooseMethod() {
 
 	// The engine takes a month for 30 days.
 	n.Alike = left.String() == right.String() && left.Kind != schema.Interval
-	n.Plain = n.Alike && (n.Method == MethodCast || n.Method == MethodText) && !n.LoosensText() && !n.Tolerance.IsSet()
+	n.Plain = n.Alike && (n.Method == MethodCast || n.Method == MethodText) && !n.LoosensText() && !n.Tolerance.IsSet() ||
+		n.textsAreValues()
 }
 
 func methodFor(left, right schema.Type) (Method, schema.Type) {

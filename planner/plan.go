@@ -31,6 +31,8 @@ type Plan struct {
 	// Sources are left_rows and right_rows, and Shared is shared_rows if there is a need for it.
 	Sources []*Source
 	Shared  *Source
+	// InputViews are what queries read.
+	InputViews []Input
 
 	// Ranges split the work by the values of RangeBy. They are nil if it is done at once.
 	Ranges  []Range
@@ -70,7 +72,11 @@ func newPlan(c *Comparison, facts Facts) (*Plan, error) {
 			s.Text != nil && s.Text.Rows <= smallRows
 	}
 	p.RightByCounts = p.ChecksKeys() && p.Shared == nil && !isSmall(p.Sources[1])
-	return p, nil
+	var err error
+	if p.InputViews, err = p.planInputs(); err != nil {
+		return nil, err
+	}
+	return p, p.checkPrintable()
 }
 
 func (c *Comparison) freePrefix() string {

@@ -71,6 +71,7 @@ func Align(left, right *snapshot.Snapshot, options Options) (*Comparison, error)
 	for i := range c.Key {
 		c.Key[i].Node = c.Key[i].Node.Strict()
 	}
+	c.noteSpoiledColumns()
 	return c, c.checkComparable()
 }
 

@@ -29,22 +29,14 @@ type csvScan struct {
 	rows, emptyRows, blankLines int64
 }
 
-// OpenCSV checks every row of a CSV file, and finds out how it spells its values. With headerOnly, it stops at the
+// CSV checks every row of a CSV file, and finds out how it spells its values. With headerOnly, it stops at the
 // header, and the snapshot serves only for its columns.
-func OpenCSV(ctx context.Context, file File, headerOnly bool) (*snapshot.Snapshot, error) {
-	options, err := file.checked()
-	if err != nil {
-		return nil, err
-	}
-	in, err := openInput(ctx, file)
-	if err != nil {
-		return nil, err
-	}
+func (in *Input) CSV(ctx context.Context, headerOnly bool) (s *snapshot.Snapshot, err error) {
 	var scan *csvScan
 	read := func(backslash bool) error {
 		return in.read(ctx, func(w *window) (err error) {
-			scan = &csvScan{options: options}
-			if scan.layout, err = detectLayout(w, file.Path, options, backslash); err != nil {
+			scan = &csvScan{options: in.options}
+			if scan.layout, err = detectLayout(w, in.name, in.options, backslash); err != nil {
 				return err
 			}
 			if err := scan.readHeader(w); err != nil {
@@ -61,7 +53,7 @@ func OpenCSV(ctx context.Context, file File, headerOnly bool) (*snapshot.Snapsho
 	if err := read(false); err != nil && (!errors.As(err, &quoting) || read(true) != nil) {
 		return nil, err
 	}
-	s := scan.snapshot(in)
+	s = scan.snapshot(in)
 	if headerOnly {
 		s.Text.Rows, s.Pin = snapshot.Unknown, strings.Join(scan.describe(in), ", ")
 		return s, nil
@@ -191,7 +183,7 @@ func (s *csvScan) profile(fields [][]byte) {
 	}
 }
 
-func (s *csvScan) snapshot(in *input) *snapshot.Snapshot {
+func (s *csvScan) snapshot(in *Input) *snapshot.Snapshot {
 	facts := in.facts()
 	facts.Rows, facts.LongestRow = s.rows, s.reader.longest
 	facts.CSV = &snapshot.CSVLayout{
@@ -250,7 +242,7 @@ func (s *csvScan) fieldNames() []string {
 	return names
 }
 
-func (s *csvScan) describe(in *input) []string {
+func (s *csvScan) describe(in *Input) []string {
 	found := append(in.describe(), separatorName(s.separator)+"-separated")
 	if s.backslash {
 		found = append(found, "backslash escapes")
@@ -273,7 +265,7 @@ func separatorName(separator byte) string {
 }
 
 // obstacle names what keeps DuckDB from reading the file as it is, if anything does.
-func (s *csvScan) obstacle(in *input) string {
+func (s *csvScan) obstacle(in *Input) string {
 	switch {
 	case in.encoding.engineName() == "":
 		return "this " + in.encoding.name + " text"
@@ -284,7 +276,7 @@ func (s *csvScan) obstacle(in *input) string {
 }
 
 // copy writes the rows of data as plain CSV, and points the facts at that.
-func (s *csvScan) copy(ctx context.Context, in *input, facts *snapshot.TextFile) (err error) {
+func (s *csvScan) copy(ctx context.Context, in *Input, facts *snapshot.TextFile) (err error) {
 	facts.Gzip, facts.LongestRow = false, 2*facts.LongestRow+3*len(s.header)
 	facts.CSV = &snapshot.CSVLayout{Encoding: "utf-8", Separator: ",", Quote: `"`, Escape: `"`, Header: true,
 		Fields: facts.CSV.Fields, Types: facts.CSV.Types}

@@ -29,9 +29,17 @@ func fileWith(t testing.TB, content string, options Options) File {
 	return File{Path: path, TempDir: folder, Options: options}
 }
 
+func openCSV(t *testing.T, content string, options Options) (*snapshot.Snapshot, error) {
+	in, err := Open(t.Context(), fileWith(t, content, options))
+	if err != nil {
+		return nil, err
+	}
+	return in.CSV(t.Context(), false)
+}
+
 func mustOpenCSV(t *testing.T, content string, options Options) *snapshot.Snapshot {
 	t.Helper()
-	s, err := OpenCSV(t.Context(), fileWith(t, content, options), false)
+	s, err := openCSV(t, content, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -142,7 +150,7 @@ func TestCSVRefusals(t *testing.T) {
 		{strings.Repeat("a,", MaxColumns) + "a\n", "limit of 20000 columns"},
 		{"id,v\n1,\"" + strings.Repeat("a", MaxRowBytes+2*windowBytes), "line 2: the row passes the limit of 64 MiB"},
 	} {
-		if _, err := OpenCSV(t.Context(), fileWith(t, c.content, Options{}), false); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := openCSV(t, c.content, Options{}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", excerpt(c.content), err, c.want)
 		}
 	}
@@ -204,7 +212,7 @@ func FuzzCSVDialect(f *testing.F) {
 	}
 	f.Add("a;b\n1.234,5;31-Jan-24 1:05 PM\n(5);May 1, 2024\n \n")
 	f.Fuzz(func(t *testing.T, content string) {
-		s, err := OpenCSV(t.Context(), fileWith(t, content, Options{}), false)
+		s, err := openCSV(t, content, Options{})
 		if err != nil || s.Text.CopiedBecause == "" {
 			return
 		}

@@ -81,7 +81,7 @@ func legacyCharset(name string) *charset {
 	return &charset{name: name, decoder: encoding.NewDecoder()}
 }
 
-func (in *input) chooseEncoding(start []byte, given string) error {
+func (in *Input) chooseEncoding(start []byte, given string) error {
 	name := strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(given))
 	for mark, marked := range map[string]string{"\xef\xbb\xbf": "utf8", "\xff\xfe": "utf16le", "\xfe\xff": "utf16be"} {
 		if bytes.HasPrefix(start, []byte(mark)) {
@@ -122,7 +122,7 @@ func (in *input) chooseEncoding(start []byte, given string) error {
 }
 
 // isLegacy tells a file in a code page from a UTF-8 file with some damage, by what most of its non-ASCII text is.
-func (in *input) isLegacy(ctx context.Context) (bool, error) {
+func (in *Input) isLegacy(ctx context.Context) (bool, error) {
 	var valid, invalid int
 	err := in.readBytes(ctx, func(r io.Reader) error {
 		for runes := bufio.NewReaderSize(r, 1<<16); valid+invalid < 10_000; {

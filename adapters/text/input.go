@@ -9,14 +9,16 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/lakediff/lakediff/internal/snapshot"
 )
 
-// input is a file that can be read more than once, as UTF-8.
-type input struct {
+// Input is a file that can be read more than once, as UTF-8.
+type Input struct {
+	options Options
 	name    string
 	path    string
 	tempDir string
@@ -28,9 +30,11 @@ type input struct {
 	// assumed says that nothing but the lack of other signs speaks for the encoding.
 	assumed bool
 
-	// spooled is set when path is a copy of a stream.
-	spooled bool
-	notes   []string
+	// spooled is set when path is a copy: of a stream, or of given content, which the engine can fetch by its name.
+	spooled, given bool
+	// top is the first of the file's bytes.
+	top   []byte
+	notes []string
 }
 
 // signatures are the first bytes of files that are mistaken for text, with the way out.
@@ -47,8 +51,13 @@ var signatures = []struct{ start, advice string }{
 	{"```", "wrapped in a Markdown code fence; remove the lines of backticks"},
 }
 
-func openInput(ctx context.Context, file File) (*input, error) {
-	in := &input{name: file.Path, path: file.Path, tempDir: file.TempDir}
+// Open finds out how a file is packed and encoded.
+func Open(ctx context.Context, file File) (*Input, error) {
+	options, err := file.checked()
+	if err != nil {
+		return nil, err
+	}
+	in := &Input{options: options, name: file.Name(), given: file.Content != nil, path: file.Path, tempDir: file.TempDir}
 	if err := in.spool(ctx, file.Content); err != nil {
 		return nil, err
 	}
@@ -64,11 +73,37 @@ func openInput(ctx context.Context, file File) (*input, error) {
 			return nil, errors.New("the file is " + signature.advice)
 		}
 	}
+	in.top = start
 	return in, in.chooseEncoding(start, file.Encoding)
 }
 
+// LooksLikeJSON reports whether the file starts as JSON rows do.
+func (in *Input) LooksLikeJSON() bool {
+	top, _ := io.ReadAll(in.encoding.decode(bytes.NewReader(in.top[in.bom:]))) // What decodes is enough.
+	top = bytes.Join(bytes.Fields(top), nil)
+	return slices.ContainsFunc([]string{`{"`, "{}", "[{", "[]"}, func(start string) bool {
+		return bytes.HasPrefix(top, []byte(start))
+	})
+}
+
+// ReadAll returns the text of a small file, in whichever encoding it is.
+func ReadAll(ctx context.Context, file File) (text string, err error) {
+	in, err := Open(ctx, file)
+	if err != nil {
+		return "", err
+	}
+	err = in.read(ctx, func(w *window) (err error) {
+		for !w.last && err == nil {
+			err = w.advance()
+		}
+		text = string(w.data)
+		return err
+	})
+	return text, err
+}
+
 // spool saves what can be read only once: given content, standard input or a pipe.
-func (in *input) spool(ctx context.Context, content io.Reader) error {
+func (in *Input) spool(ctx context.Context, content io.Reader) error {
 	if content == nil && in.path == Stdin {
 		content = os.Stdin
 	}
@@ -109,7 +144,7 @@ func (in *input) spool(ctx context.Context, content io.Reader) error {
 }
 
 // writeCopy makes a temporary file, and returns its path.
-func (in *input) writeCopy(write func(*bufio.Writer) error) (string, error) {
+func (in *Input) writeCopy(write func(*bufio.Writer) error) (string, error) {
 	file, err := os.CreateTemp(in.tempDir, "text-")
 	if err == nil {
 		w := bufio.NewWriterSize(file, 1<<18)
@@ -128,7 +163,7 @@ func (in *input) writeCopy(write func(*bufio.Writer) error) (string, error) {
 	return file.Name(), nil
 }
 
-func (in *input) start(ctx context.Context) (start []byte, err error) {
+func (in *Input) start(ctx context.Context) (start []byte, err error) {
 	err = in.readBytes(ctx, func(r io.Reader) error {
 		start, err = io.ReadAll(io.LimitReader(r, 4096))
 		return err
@@ -137,7 +172,7 @@ func (in *input) start(ctx context.Context) (start []byte, err error) {
 }
 
 // readBytes gives use the file's bytes, unpacked but not decoded.
-func (in *input) readBytes(ctx context.Context, use func(io.Reader) error) error {
+func (in *Input) readBytes(ctx context.Context, use func(io.Reader) error) error {
 	file, err := os.Open(in.path)
 	if err != nil {
 		return errors.Unwrap(err)
@@ -157,7 +192,7 @@ func (in *input) readBytes(ctx context.Context, use func(io.Reader) error) error
 }
 
 // read gives use the file's text. If the file turns out not to be UTF-8, use is called again from the start.
-func (in *input) read(ctx context.Context, use func(*window) error) error {
+func (in *Input) read(ctx context.Context, use func(*window) error) error {
 	err := in.readBytes(ctx, func(r io.Reader) error {
 		if _, err := io.CopyN(io.Discard, r, int64(in.bom)); err != nil {
 			return err
@@ -182,15 +217,17 @@ func (in *input) read(ctx context.Context, use func(*window) error) error {
 }
 
 // facts returns how to read the file as it is.
-func (in *input) facts() *snapshot.TextFile {
+func (in *Input) facts() *snapshot.TextFile {
 	facts := &snapshot.TextFile{Path: in.path, Gzip: in.gzip}
-	if in.spooled {
-		facts.CopiedBecause = "a stream a second time"
+	if in.given {
+		facts.Path = in.name
+	} else if in.spooled {
+		facts.CopiedBecause = "what was piped to this command"
 	}
 	return facts
 }
 
-func (in *input) describe() []string {
+func (in *Input) describe() []string {
 	if in.gzip {
 		return []string{"gzip", in.encoding.name}
 	}

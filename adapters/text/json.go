@@ -13,16 +13,12 @@ import (
 
 // JSON is a file of JSON rows, all checked. Its types are still open, because they depend on what it is compared with.
 type JSON struct {
-	in   *input
+	in   *Input
 	scan *jsonScan
 }
 
-// OpenJSON checks every row of a file that holds one array of objects, or one object after another.
-func OpenJSON(ctx context.Context, file File) (*JSON, error) {
-	in, err := openInput(ctx, file)
-	if err != nil {
-		return nil, err
-	}
+// JSON checks every row of a file that holds one array of objects, or one object after another.
+func (in *Input) JSON(ctx context.Context) (*JSON, error) {
 	j := &JSON{in: in}
 	return j, in.read(ctx, func(w *window) error {
 		j.scan = &jsonScan{}

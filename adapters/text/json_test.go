@@ -12,9 +12,17 @@ import (
 	"github.com/lakediff/lakediff/internal/snapshot"
 )
 
+func openJSON(t *testing.T, content string, options Options) (*JSON, error) {
+	in, err := Open(t.Context(), fileWith(t, content, options))
+	if err != nil {
+		return nil, err
+	}
+	return in.JSON(t.Context())
+}
+
 func mustOpenJSON(t *testing.T, content string) *JSON {
 	t.Helper()
-	j, err := OpenJSON(t.Context(), fileWith(t, content, Options{}))
+	j, err := openJSON(t, content, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -135,7 +143,7 @@ var jsonRefusals = []struct{ content, want string }{
 
 func TestJSONRefusals(t *testing.T) {
 	for _, c := range jsonRefusals {
-		if _, err := OpenJSON(t.Context(), fileWith(t, c.content, Options{})); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := openJSON(t, c.content, Options{}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", excerpt(c.content), err, c.want)
 		}
 	}

@@ -40,11 +40,19 @@ const NoHeader = -1
 // File is a text file to open.
 type File struct {
 	Path string
-	// Content, if set, is read in place of Path, which then only names it.
+	// Content, if set, is read in place of Path, which is then a URI that only the engine can reach.
 	Content io.Reader
 	// TempDir is where a copy goes, if one is needed. The caller removes it.
 	TempDir string
 	Options
+}
+
+// Name is what messages call the file.
+func (f File) Name() string {
+	if f.Path == Stdin {
+		return "stdin"
+	}
+	return f.Path
 }
 
 var characterNames = map[string]string{

@@ -36,3 +36,12 @@ type Doubt struct {
 	// agree on that kind of value.
 	Numbers, Dates string
 }
+
+// Readings returns the two types, free of doubt, that untyped text with a Doubt can be.
+func (t Type) Readings() []Type {
+	first := *t.Spelling
+	first.Doubt = nil
+	second := first
+	second.Reading = t.Spelling.Doubt.Reading
+	return []Type{{Kind: Text, Spelling: &first}, {Kind: Text, Spelling: &second}}
+}

@@ -52,6 +52,8 @@ type Snapshot struct {
 	Served *Served
 	// Text is set for CSV and JSON.
 	Text *TextFile
+	// Computed is set for a Query and a Database.
+	Computed *Computed
 }
 
 // Listing says how to list a folder or pattern again.

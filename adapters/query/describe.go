@@ -1,0 +1,49 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/lakediff/lakediff/adapters/duckdb"
+	"github.com/lakediff/lakediff/internal/schema"
+	"github.com/lakediff/lakediff/internal/snapshot"
+)
+
+// Mentions reports whether a statement has a name in it. It errs on the side of yes.
+func Mentions(statement, name string) bool {
+	quoted := regexp.QuoteMeta(strings.ToValidUTF8(strings.ReplaceAll(name, `"`, `""`), "?"))
+	return regexp.MustCompile(`(?i)(^|\W)` + quoted + `(\W|$)`).MatchString(statement)
+}
+
+// Describe fills in the columns of a query's snapshot from a select that has the same ones, which it does not run.
+func Describe(ctx context.Context, conn *duckdb.Conn, pinned *snapshot.Snapshot, selection string) error {
+	pinned.Computed.Collated = Mentions(pinned.Computed.Query, "collate")
+	err := describe(ctx, conn, pinned, "describe_query", selection)
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	switch cause := err.Error(); {
+	case strings.Contains(cause, "Table with name"):
+		cause, _, _ = strings.Cut(cause, "!")
+		return fmt.Errorf("%s; give it with -u NAME=OPERAND, and write that NAME alone in the query", cause)
+	case strings.Contains(cause, "syntax error"):
+		return fmt.Errorf("%w; the file must hold one SELECT, in DuckDB's SQL", err)
+	}
+	return err
+}
+
+func describe(ctx context.Context, conn *duckdb.Conn, pinned *snapshot.Snapshot, probe string, data any) error {
+	rows, err := conn.Probe(ctx, probe, data)
+	for _, row := range rows {
+		column := schema.Field{Name: row.Text(0), Type: schema.Parse(row.Text(1))}
+		pinned.Columns = append(pinned.Columns, column)
+		if variety.MatchString(row.Text(1)) {
+			pinned.Computed.Recast = append(pinned.Computed.Recast, column)
+		}
+	}
+	return err
+}
+
+var variety = regexp.MustCompile(`\[\d+\]|TIMESTAMP_M?S\b`)

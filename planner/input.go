@@ -1,0 +1,165 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lakediff/lakediff/internal/schema"
+	"github.com/lakediff/lakediff/internal/snapshot"
+	"github.com/lakediff/lakediff/sql"
+)
+
+// Input is the view of a source that queries read by name.
+type Input struct {
+	Name string
+	*Source
+	// Columns are as a query sees them.
+	Columns []InputColumn
+}
+
+// InputColumn is a column of an input. Its type is the one that untyped text is read as.
+type InputColumn struct {
+	schema.Field
+	From schema.Type
+	// Refusal is the error for a query that reads a column that cannot be read exactly.
+	Refusal string
+}
+
+// IsPlain reports whether a query sees the column as the source has it.
+func (c InputColumn) IsPlain() bool { return c.Refusal == "" && c.From.Kind == c.Type.Kind }
+
+// IsPlain reports whether a query sees all the columns as the source has them.
+func (i Input) IsPlain() bool {
+	return !slices.ContainsFunc(i.Columns, func(c InputColumn) bool { return !c.IsPlain() })
+}
+
+// Inputs lists the inputs of both sides' queries, each once and after those that it reads.
+func (c *Comparison) Inputs() []*snapshot.Input {
+	var inputs []*snapshot.Input
+	var visit func(*snapshot.Snapshot)
+	visit = func(s *snapshot.Snapshot) {
+		if s.Computed == nil {
+			return
+		}
+		for _, input := range s.Computed.Inputs {
+			if !slices.Contains(inputs, input) {
+				visit(input.Snapshot)
+				inputs = append(inputs, input)
+			}
+		}
+	}
+	visit(c.Snapshot(Left))
+	visit(c.Snapshot(Right))
+	return inputs
+}
+
+// WholeFiles are the pieces that hold all the rows of a snapshot.
+func WholeFiles(s *snapshot.Snapshot) []Piece {
+	pieces := make([]Piece, len(s.Files))
+	for i := range s.Files {
+		pieces[i] = wholeFile(&s.Files[i])
+	}
+	return pieces
+}
+
+// QueryOverNoRows writes a select with the columns of a query, in which each input is an empty relation.
+func QueryOverNoRows(query *snapshot.Snapshot, templates sql.Templates) (string, error) {
+	var inputs []Input
+	for _, input := range query.Computed.Inputs {
+		empty := Input{Name: input.Name, Source: &Source{}}
+		for _, column := range inputColumns(input) {
+			empty.Fields = append(empty.Fields, column.Field)
+		}
+		inputs = append(inputs, empty)
+	}
+	return templates.Render("query_over_no_rows", map[string]any{"Inputs": inputs, "Query": query.Computed.Query})
+}
+
+func inputColumns(input *snapshot.Input) []InputColumn {
+	columns := make([]InputColumn, len(input.Columns))
+	for i, f := range schema.WithAliases(input.Columns) {
+		c := InputColumn{Field: f, From: f.Type}
+		if input.Format == snapshot.CSV {
+			c.Type = input.Text.CSV.Types[i]
+		}
+		f.Type.Contains(func(t schema.Type) bool {
+			if t.Kind == schema.Unreadable {
+				c.Type = schema.Of(schema.Text)
+				c.Refusal = fmt.Sprintf("input %s: column %s is %s: %s; leave it out of the query", input.Name, f.Name, t, t.Caveat)
+			}
+			return c.Refusal != ""
+		})
+		columns[i] = c
+	}
+	return columns
+}
+
+// planInputs reads tables from their files, which needs no extension.
+func (p *Plan) planInputs() (inputs []Input, err error) {
+	if p.Options.SchemaOnly {
+		return nil, nil
+	}
+	for _, input := range p.Inputs() {
+		s := &Source{Snapshot: input.Snapshot, View: "input_" + input.Name + "_rows", Reader: string(input.Format)}
+		columns := inputColumns(input)
+		for _, column := range columns {
+			column.From.Contains(func(t schema.Type) bool {
+				if t.Caveat != "" && column.Refusal == "" {
+					p.note("input %s: %s: %s", input.Name, column.Name, t.Caveat)
+				}
+				return false
+			})
+			if column.Type = column.From; column.Refusal == "" {
+				s.Fields = append(s.Fields, column.Field)
+			}
+		}
+		switch {
+		case s.Text != nil || s.Computed != nil:
+		case len(s.Files) == 0:
+			s.Reader = readerEmpty
+		default:
+			s.Reader = readerFiles
+			if s.Groups, err = groupFiles(s.Snapshot, s.Fields, WholeFiles(s.Snapshot)); err != nil {
+				return nil, fmt.Errorf("input %s: %w", input.Name, err)
+			}
+		}
+		inputs = append(inputs, Input{input.Name, s, columns})
+	}
+	return inputs, nil
+}
+
+// Stem starts the names of the relations that a source is made from.
+func (s *Source) Stem() string { return strings.TrimSuffix(s.View, "_rows") }
+
+// IsStored reports whether the rows of a query or a database are first put in a table. That keeps them the same
+// each time that they are read, and drops any collation.
+func (s *Source) IsStored() bool {
+	c := s.Computed
+	return c != nil && s.Reader != readerEmpty && (c.Query != "" || c.Catalog != "" || c.Collated)
+}
+
+// AllSources lists the inputs and then the two sides.
+func (p *Plan) AllSources() []*Source {
+	var all []*Source
+	for _, input := range p.InputViews {
+		all = append(all, input.Source)
+	}
+	return append(all, p.Sources...)
+}
+
+// addPreparations adds what must be done before the views of the two sides can be defined.
+func (p *Program) addPreparations() {
+	prepare := func(s *Source) {
+		if s.Computed != nil && s.Reader != readerEmpty {
+			p.add(Step{Title: "reading " + s.Operand}, "prepare_"+s.Reader, s)
+		}
+	}
+	for _, input := range p.InputViews {
+		prepare(input.Source)
+		p.add(Step{Title: "opening the input " + input.Name}, "input", input)
+	}
+	for _, s := range p.Sources {
+		prepare(s)
+	}
+}

@@ -1,0 +1,137 @@
+package planner
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/lakediff/lakediff/internal/schema"
+)
+
+// engineRowBytes is the longest row that the engine's readers take unless they are told of a longer one.
+const engineRowBytes = 1_000_000
+
+// RowBytes is how long a row of a text file the reader must expect, or zero if its default will do.
+func (s *Source) RowBytes() int {
+	if s.Text.LongestRow < engineRowBytes {
+		return 0
+	}
+	return s.Text.LongestRow + engineRowBytes
+}
+
+// StoredColumn is a column of a JSON file, and the key and type under which the file has it.
+type StoredColumn struct {
+	schema.Field
+	Stored schema.Field
+}
+
+// StoredColumns lists the columns of a JSON file.
+func (s *Source) StoredColumns() []StoredColumn {
+	columns := make([]StoredColumn, len(s.Columns))
+	for i, f := range schema.WithAliases(s.Columns) {
+		columns[i] = StoredColumn{f, s.Text.JSON.Stored[i]}
+	}
+	return columns
+}
+
+// checkPrintable refuses a script that would read a temporary copy.
+func (p *Plan) checkPrintable() error {
+	for _, s := range p.AllSources() {
+		if p.ForLater && s.Text != nil && s.Reader != readerEmpty && s.Text.CopiedBecause != "" {
+			return fmt.Errorf("--explain: %s: a DuckDB shell cannot read %s; compare without --explain, "+
+				"or save the data as a plain UTF-8 or Parquet file", s.Location, s.Text.CopiedBecause)
+		}
+	}
+	return nil
+}
+
+// textsAreValues reports whether two untyped texts are equal exactly when the values that they spell are.
+func (n *Node) textsAreValues() bool {
+	left, right := n.Left.Type.Spelling, n.Right.Type.Spelling
+	if left == nil || right == nil || !left.EmptyIsNull || !right.EmptyIsNull || n.Trim || n.IgnoreCase || n.Tolerance.IsSet() {
+		return false
+	}
+	return n.Method == MethodText || left.Plain && right.Plain
+}
+
+// doubtOn is the error for a side whose file leaves open how the node's kind of value is read. It is empty otherwise.
+func (n *Node) doubtOn(side Side) string {
+	if s := n.On(side).Type.Spelling; s != nil && s.Doubt != nil {
+		return map[Method]string{MethodNumber: s.Doubt.Numbers, MethodInstant: s.Doubt.Dates}[n.Method]
+	}
+	return ""
+}
+
+// Doubt is the error for two values that are equal in one reading of their files and not in another.
+// It is empty if there is only one reading.
+func (n *Node) Doubt() string {
+	for _, side := range bothSides {
+		if doubt := n.doubtOn(side); doubt != "" {
+			return doubt
+		}
+	}
+	return ""
+}
+
+// Readings returns the node as it is in each way that the two files can be read.
+func (n *Node) Readings() []*Node {
+	nodes := []*Node{n}
+	for _, side := range bothSides {
+		if n.doubtOn(side) == "" {
+			continue
+		}
+		var read []*Node
+		for _, node := range nodes {
+			for _, t := range n.On(side).Type.Readings() {
+				read = append(read, node.withType(side, t))
+			}
+		}
+		nodes = read
+	}
+	return nodes
+}
+
+// ReadAlike settles a doubt, where it can, by reading both files in the same way, so that equal text is equal.
+// Keys and multisets need that, since they have one form for each value and never see two values together.
+func (n *Node) ReadAlike() *Node {
+	left, right := n.Left.Type.Spelling, n.Right.Type.Spelling
+	if n.Doubt() == "" || left == nil || right == nil || left.Plain || right.Plain {
+		return n
+	}
+	var alike []*Node
+	for _, read := range n.Readings() {
+		if reflect.DeepEqual(read.Left.Type.Spelling.Reading, read.Right.Type.Spelling.Reading) {
+			alike = append(alike, read)
+		}
+	}
+	// Two files in doubt must be alike in both readings, or else the choice between them matters.
+	if len(alike) == len(n.Readings())/2 {
+		return alike[0]
+	}
+	return n
+}
+
+func (n *Node) withType(side Side, t schema.Type) *Node {
+	node, part := *n, *n.On(side)
+	if part.Type = t; side == Left {
+		node.Left = &part
+	} else {
+		node.Right = &part
+	}
+	return &node
+}
+
+// noteSpoiledColumns tells why two CSV files that spell a column differently will differ in every row of it.
+func (c *Comparison) noteSpoiledColumns() {
+	for _, n := range c.Row.Compared() {
+		left, right := n.Left.Type.Spelling, n.Right.Type.Spelling
+		if left == nil || right == nil || n.Method != MethodText || reflect.DeepEqual(left.Reading, right.Reading) {
+			continue
+		}
+		for side, other := range map[Side]*schema.Spelling{Left: right, Right: left} {
+			kind := map[schema.Kind]string{schema.Decimal: "numbers", schema.Timestamp: "dates"}[other.Holds]
+			if kind != "" && n.On(side).Type.Spelling.Holds == "" {
+				c.note("%s is compared as text, because the %s side has more than %s in it", n.Path, side, kind)
+			}
+		}
+	}
+}
