@@ -4,6 +4,7 @@ import (
 	"os"
 
 	"github.com/lakediff/lakediff/internal/output"
+	"github.com/lakediff/lakediff/internal/snapshot"
 	"github.com/lakediff/lakediff/planner"
 )
 
@@ -14,8 +15,11 @@ func (p *Program) CheckOutput(path string) error { return guardInputs(p.compiled
 func guardInputs(compiled *planner.Program, target string) error {
 	_, missing := os.Stat(target)
 	var inputs []string
-	for _, side := range sides {
-		pinned := compiled.Snapshot(side)
+	read := []*snapshot.Snapshot{compiled.Snapshot(planner.Left), compiled.Snapshot(planner.Right)}
+	for _, input := range compiled.Inputs() {
+		read = append(read, input.Snapshot)
+	}
+	for _, pinned := range read {
 		inputs = append(inputs, pinned.Location)
 		if missing != nil {
 			continue // It cannot be one of the files, of which there may be very many.

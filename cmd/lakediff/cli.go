@@ -29,6 +29,8 @@ var groups = kong.Groups{
 	"output":  "Output:",
 	"gate":    "Gate:",
 	"reading": "Reading tables:",
+	"text":    "Text files (each is detected; write left=VALUE or right=VALUE for one side):",
+	"queries": "Queries:",
 	"engine":  "Engine:",
 }
 

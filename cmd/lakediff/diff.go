@@ -15,6 +15,7 @@ type diffCommand struct {
 	Right *string `arg:"" optional:"" help:"The new side."`
 
 	Compare compareFlags `embed:""`
+	Sources sourceFlags  `embed:""`
 	Report  reportFlags  `embed:"" group:"output"`
 	Engine  engineFlags  `embed:"" group:"engine"`
 }
@@ -28,6 +29,9 @@ func (c *diffCommand) Run(ctx context.Context, console *console) error {
 		return err
 	}
 	left, right := c.sources()
+	if opts.Inputs, err = c.Sources.apply(&left, &right); err != nil {
+		return err
+	}
 	console.progress.update(lakediff.Progress{Step: "Opening both sides"})
 	defer console.progress.stop()
 
