@@ -148,6 +148,18 @@ func TestSourcesOnS3(t *testing.T) {
 		}
 	})
 
+	t.Run("as Google Cloud Storage, with a secret", func(t *testing.T) {
+		init := fmt.Sprintf("CREATE SECRET (TYPE gcs, KEY_ID '%s', SECRET '%s', ENDPOINT '%s', USE_SSL false);",
+			server.AccessKeyID, server.SecretAccessKey, strings.TrimPrefix(server.Endpoint, "http://"))
+		for _, pair := range storedPairs {
+			left, right := pair.sources("gs://" + testenv.Bucket)
+			got, err := countStored(t, left, right, lakediff.Options{Engine: lakediff.Engine{Init: init}})
+			if err != nil || got != pair.want {
+				t.Errorf("%s: got %s, %v; want %s", pair.name, got, err, pair.want)
+			}
+		}
+	})
+
 	t.Run("one path on two servers", func(t *testing.T) {
 		table, elsewhere := lakediff.Delta(root+"/orders"), settings
 		elsewhere.Endpoint = server.Proxy(t, func(w http.ResponseWriter, r *http.Request, s http.Handler) { s.ServeHTTP(w, r) })
@@ -175,6 +187,16 @@ func TestSourcesOnS3(t *testing.T) {
 			}
 		})
 	}
+
+	t.Run("files that cannot be read", func(t *testing.T) {
+		server.Put(t, "lake/cut.parquet", []byte("PAR1 and then no footer"))
+		server.Put(t, "lake/odd/what?.parquet", []byte("PAR1"))
+		for location, want := range map[string]string{"/cut.parquet": "is cut off", "/odd": "has ? in its name"} {
+			source := lakediff.Operand(root + location)
+			_, err := countStored(t, source, source, lakediff.Options{})
+			wantRefusal(t, err, want)
+		}
+	})
 
 	t.Run("a file is read by whoever may not list", func(t *testing.T) {
 		t.Setenv("AWS_ENDPOINT_URL", server.Proxy(t, func(w http.ResponseWriter, r *http.Request, s http.Handler) {

@@ -22,6 +22,7 @@ var networkFailures = []struct{ pattern, cause, advice string }{
 	{`(ExpiredToken|InvalidToken)`, "the session token has expired or is wrong ($1)", checkCredentials},
 	{`(HTTP 40[13]|Authentication\w*Fail\w*|Authorization\w*(?:Failure|Mismatch)|Reason Phrase: '(?:Server failed to auth|Forbidden))`,
 		"access is denied", "check the credentials, and that they may list and read this location"},
+	{`^Invalid query parameters found`, "a file has ? in its name, which DuckDB cannot read on S3", "rename it"},
 	{`NoSuchBucket`, "the bucket does not exist", "check its name and the endpoint"},
 	{`ContainerNotFound`, "the container does not exist", "check its name and the account"},
 	{`No valid Azure credentials found|No azure secret|Invalid URL, no account`,

@@ -19,6 +19,12 @@ func explainFooters(ctx context.Context, store *storage.Store, paths []string, f
 		}
 	}
 	for _, path := range paths {
+		if message := failure.Error(); strings.Contains(message, "'"+path+"'") &&
+			(strings.Contains(message, "No magic bytes") || strings.Contains(message, "too small")) {
+			return fmt.Errorf("%s is cut off, or is not a Parquet file; for a text file, write csv:%[1]s or json:%[1]s", path)
+		}
+	}
+	for _, path := range paths {
 		if strings.Contains(failure.Error(), path) {
 			return failure
 		}

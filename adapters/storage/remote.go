@@ -26,7 +26,8 @@ func (s *Store) Glob(ctx context.Context, pattern string) ([]Entry, error) {
 		return nil, s.checkBucket(ctx, pattern)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", strings.TrimRight(pattern, "*"), err)
+		// The look for a Delta log is the first request for any operand, so it is what meets a wrong setting.
+		return nil, fmt.Errorf("reading %s: %w", strings.TrimSuffix(strings.TrimRight(pattern, "*"), "/_delta_log/"), err)
 	}
 	entries := make([]Entry, len(rows))
 	for i, row := range rows {
