@@ -25,7 +25,12 @@ func (r *Result) WriteJSON(ctx context.Context, w io.Writer, limit int) error {
 		SchemaChanges []SchemaChange `json:"schema_changes"`
 		Columns       []ColumnCount  `json:"changed_by_column"`
 		Notes         []string       `json:"notes"`
-	}{jsonVersion, r.Left, r.Right, orEmpty(r.Key), r.Summary, orEmpty(r.SchemaChanges), orEmpty(r.Columns), orEmpty(r.Notes)})
+		Findings      []Finding      `json:"findings"`
+		Verdict       *Verdict       `json:"verdict,omitempty"`
+	}{
+		jsonVersion, r.Left, r.Right, orEmpty(r.Key), r.Summary, orEmpty(r.SchemaChanges), orEmpty(r.Columns), orEmpty(r.Notes),
+		orEmpty(r.Findings), r.Verdict,
+	})
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,9 @@ type Options struct {
 	// Key lists the columns that identify a row. Without one, an Iceberg table's identifier fields are used,
 	// and failing that, rows are compared as multisets.
 	Key []string
+	// InferKey looks for up to three columns that are unique on both sides, if there is no key otherwise.
+	// [Plan] and [Explain] then read the columns that they try.
+	InferKey bool
 	// AllowDuplicates pairs up the rows that share a key, in place of failing with [ErrRepeatedKey].
 	AllowDuplicates bool
 
@@ -35,6 +38,12 @@ type Options struct {
 
 	// Mask hides the values at these paths in everything that the result gives. They are still compared.
 	Mask []string
+
+	// Accept lists the differences that pass, as "WHAT[=LIMIT]": "added", "changed=1%", "column:price=10" or
+	// "schema:added". [Result.Verdict] says whether any others were found.
+	Accept []string
+	// SkipFindings leaves [Result.Findings] empty, and saves the work.
+	SkipFindings bool
 
 	// SchemaOnly compares the schemas and reads no rows. StructuralOnly does so too, and also ignores types.
 	SchemaOnly, StructuralOnly bool
@@ -74,6 +83,7 @@ func (o Options) forPlanner() planner.Options {
 		Columns: o.Columns, Exclude: o.Exclude, Rename: o.Rename, Where: o.Where,
 		Tolerances: o.Tolerances, IgnoreCase: o.IgnoreCase, Trim: o.Trim, EmptyAsNull: o.EmptyAsNull,
 		Unordered: o.Unordered, Mask: o.Mask, SchemaOnly: o.SchemaOnly, StructuralOnly: o.StructuralOnly,
+		SkipFindings: o.SkipFindings,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/lakediff/lakediff/internal/gate"
 	"github.com/lakediff/lakediff/planner"
 	"github.com/lakediff/lakediff/sql"
 )
@@ -16,15 +17,22 @@ func plan(ctx context.Context, left, right Source, opts Options, forLater bool) 
 	if err := opts.checkDialect(forLater); err != nil {
 		return nil, err
 	}
+	rules, err := gate.ParseAll(opts.Accept)
+	if err != nil {
+		return nil, err
+	}
 	s, err := openSession(ctx, opts.Engine)
 	if err != nil {
 		return nil, err
 	}
 	compiled, err := s.compile(ctx, left, right, opts, forLater)
+	if err == nil {
+		rules, err = resolveRules(rules, compiled.Comparison)
+	}
 	if err != nil {
 		return nil, errors.Join(err, s.close())
 	}
-	return &Program{session: s, compiled: compiled, progress: opts.Progress}, nil
+	return &Program{session: s, compiled: compiled, progress: opts.Progress, rules: rules}, nil
 }
 
 func (s *session) compile(ctx context.Context, left, right Source, opts Options, forLater bool) (*planner.Program, error) {
@@ -35,7 +43,7 @@ func (s *session) compile(ctx context.Context, left, right Source, opts Options,
 	if err != nil {
 		return nil, err
 	}
-	comparison, err := planner.Align(l, r, opts.forPlanner())
+	comparison, err := s.align(ctx, l, r, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/lakediff/lakediff/adapters/duckdb"
 	"github.com/lakediff/lakediff/adapters/parquet"
+	"github.com/lakediff/lakediff/internal/gate"
 	"github.com/lakediff/lakediff/planner"
 )
 
@@ -19,6 +20,7 @@ type Program struct {
 	session  *session
 	compiled *planner.Program
 	progress func(Progress)
+	rules    []gate.Rule
 }
 
 // SQL is the program as a script. For one that is meant to be run later, use [Explain].
@@ -46,6 +48,9 @@ func (p *Program) Run(ctx context.Context) (*Result, error) {
 	var result *Result
 	if err == nil {
 		result, err = readResult(ctx, p.session, p.compiled)
+	}
+	if err == nil {
+		err = errors.Join(result.explain(ctx, p.progress), result.judge(ctx, p.rules))
 	}
 	if err != nil {
 		return nil, errors.Join(err, p.Close())

@@ -35,6 +35,8 @@ func (o Options) checkDialect(onlyPrinted bool) error {
 		return errors.New("a script for DuckDB cannot be made from what a Spark server sees; leave out --engine")
 	case o.Dialect == DialectSpark && !onSpark && !onlyPrinted:
 		return errors.New("--dialect is for --explain; to run on Spark, name the server with --engine sc://HOST:PORT")
+	case (onSpark || o.Dialect == DialectSpark) && o.InferKey:
+		return errors.New("--infer-key is for DuckDB; on Spark, give the key with -k")
 	case (onSpark || o.Dialect == DialectSpark) && cmp.Or(o.Reader, ReaderAuto) != ReaderAuto:
 		return errors.New("--reader is for DuckDB: Spark reads tables itself")
 	}

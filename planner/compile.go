@@ -17,6 +17,8 @@ type Program struct {
 	// Header and Footer open and close the printed script. The footer shows the result.
 	Header, Footer string
 	Steps          []Step
+	// Findings follow the steps.
+	Findings []FindingStep
 
 	templates sql.Templates
 	err       error
@@ -73,6 +75,7 @@ func Compile(c *Comparison, facts Facts, templates sql.Templates) (*Program, err
 	p.addComparison()
 	p.add(Step{Title: "counting"}, "relations", plan)
 	p.addMacros(sourcesEnd)
+	p.addFindings()
 	return p, p.err
 }
 
@@ -124,9 +127,7 @@ func (p *Program) addMacros(sourcesEnd int) {
 		for _, step := range steps {
 			texts = append(texts, step.SQL)
 		}
-		macros, err := p.templates.Macros(strings.Join(texts, "\n"))
-		p.err = cmp.Or(p.err, err)
-		return macros
+		return p.macros(strings.Join(texts, "\n"))
 	}
 	at := sourcesEnd
 	if macrosOf(p.Steps[:sourcesEnd], "") != "" {
@@ -135,6 +136,12 @@ func (p *Program) addMacros(sourcesEnd int) {
 	if macros := macrosOf(p.Steps, p.render("rows_shown", p.Plan)); macros != "" {
 		p.Steps = slices.Insert(p.Steps, at, Step{Title: "setting up", SQL: macros})
 	}
+}
+
+func (p *Program) macros(statements string) string {
+	macros, err := p.templates.Macros(statements)
+	p.err = cmp.Or(p.err, err)
+	return macros
 }
 
 func (p *Program) add(step Step, template string, data any) {
@@ -159,6 +166,9 @@ func (p *Program) Script() string {
 			script.WriteString("\n")
 		}
 		script.WriteString("\n" + step.SQL)
+	}
+	for _, step := range p.Findings {
+		script.WriteString("\n\n" + step.SQL)
 	}
 	return script.String() + "\n\n" + p.Footer + "\n"
 }

@@ -23,6 +23,7 @@ type Options struct {
 	IgnoreCase, Trim, EmptyAsNull bool
 	AllowDuplicates               bool
 	SchemaOnly, StructuralOnly    bool
+	SkipFindings                  bool
 }
 
 // Side is one of the two datasets.

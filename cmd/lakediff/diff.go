@@ -88,6 +88,7 @@ func (c *diffCommand) options(console *console) (lakediff.Options, error) {
 	if err != nil {
 		return opts, err
 	}
+	opts.SkipFindings = c.Report.Summary
 	opts.Progress = console.progress.update
 	opts.Engine, err = c.Engine.engine(console)
 	return opts, err
@@ -107,7 +108,7 @@ func (c *diffCommand) report(ctx context.Context, console *console, program *lak
 		for _, note := range result.Notes {
 			console.note(note)
 		}
-		passed = result.Equal()
+		passed = result.Passed()
 		console.progress.update(lakediff.Progress{Step: "Writing the report", Done: 1, Total: 1})
 		return render.Write(ctx, w, result, c.Report.options(console))
 	})

@@ -14,6 +14,7 @@ import (
 // compareFlags say what is compared, and how.
 type compareFlags struct {
 	Key             nameList `group:"rows" short:"k" placeholder:"A,B" help:"Columns that identify a row. Without any, rows are only added or removed."`
+	InferKey        bool     `group:"rows" help:"Find a key that is unique on both sides, and say which."`
 	AllowDuplicates bool     `group:"rows" help:"Pair up the rows that share a key, in place of failing."`
 
 	Columns        nameList `group:"scope" short:"c" placeholder:"PATH,..." help:"Compare only these columns or nested paths."`
@@ -31,6 +32,8 @@ type compareFlags struct {
 
 	Mask nameList `group:"output" placeholder:"PATH,..." help:"Hide these values in every output. They are still compared."`
 
+	Accept nameList `group:"gate" placeholder:"WHAT[=LIMIT]" help:"Differences that leave the exit code 0. WHAT is added, removed, changed, column:NAME, schema or schema:KIND. LIMIT is a count, or a percentage of the left rows. Repeatable."`
+
 	MergeBase bool            `group:"reading" help:"Compare RIGHT with the common ancestor of two Iceberg refs."`
 	Reader    lakediff.Reader `group:"reading" enum:"auto,extension,files" default:"auto" placeholder:"NAME" help:"How to attach Delta and Iceberg tables: auto, extension or files."`
 	FullScan  bool            `group:"reading" help:"Read even the files that both sides share."`
@@ -40,6 +43,8 @@ func (f *compareFlags) options() (lakediff.Options, error) {
 	renames, err := f.renames()
 	return lakediff.Options{
 		Key:             f.Key,
+		InferKey:        f.InferKey,
+		Accept:          f.Accept,
 		AllowDuplicates: f.AllowDuplicates,
 		Columns:         f.Columns,
 		Exclude:         f.Exclude,

@@ -37,6 +37,18 @@ type Rule struct {
 	percent bool
 }
 
+// ParseAll reads rules.
+func ParseAll(texts []string) ([]Rule, error) {
+	rules := make([]Rule, len(texts))
+	for i, text := range texts {
+		var err error
+		if rules[i], err = Parse(text); err != nil {
+			return nil, err
+		}
+	}
+	return rules, nil
+}
+
 // Parse reads a rule.
 func Parse(text string) (Rule, error) {
 	rule := Rule{Text: text}

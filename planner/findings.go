@@ -1,0 +1,190 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/lakediff/lakediff/internal/schema"
+)
+
+const (
+	// Fewer changed cells than minPattern have nothing in common worth saying, and fewer differences than
+	// minConcentration could fall anywhere by chance.
+	minPattern       = 3
+	minConcentration = 10
+
+	// These keep the statements small on a wide table.
+	maxDimensions    = 16
+	maxRenameColumns = 16
+	maxIdentity      = 8
+)
+
+// Counts are what the comparison found.
+type Counts struct{ Added, Removed, ChangedCells int64 }
+
+// Findings is what the templates of the findings see.
+type Findings struct {
+	*Plan
+	MinPattern, MinConcentration int
+}
+
+// FindingStep is a step that explains the differences. It finds nothing where Needed is false, so a run that skips
+// it gives what the printed script does.
+type FindingStep struct {
+	SQL    string
+	Needed func(Counts) bool
+}
+
+// addFindings writes the steps that fill diff_findings. The first only makes it, and is always needed.
+func (p *Program) addFindings() {
+	if p.Options.SkipFindings || p.Options.SchemaOnly || !p.templates.Has("spread") {
+		return
+	}
+	f := &Findings{p.Plan, minPattern, minConcentration}
+	var steps []FindingStep
+	var statements string
+	add := func(template string, data any, needed func(Counts) bool) {
+		step := FindingStep{p.render(template, data), needed}
+		steps, statements = append(steps, step), statements+step.SQL
+	}
+	always := func(Counts) bool { return true }
+	if len(p.Key) > 0 {
+		concentrates := p.ChecksKeys() && len(f.Dimensions()) > 0
+		severalCells := func(c Counts) bool { return c.ChangedCells >= minPattern }
+		manyOfAKind := func(c Counts) bool {
+			return concentrates && max(c.Added, c.Removed, c.ChangedCells) >= minConcentration
+		}
+		add("finding_sample", f, func(c Counts) bool { return severalCells(c) || manyOfAKind(c) })
+		add("finding_patterns", f, severalCells)
+		if concentrates {
+			add("finding_concentration", f, manyOfAKind)
+		}
+	} else if search := p.KeySearch(); len(search.Columns) > 0 {
+		add("finding_key", search, func(c Counts) bool { return c.Added > 0 && c.Removed > 0 })
+	}
+	if len(f.OneSided(Left)) > 0 && len(f.OneSided(Right)) > 0 && len(f.Identity()) > 0 {
+		add("finding_rename", f, always)
+	}
+
+	p.Findings = []FindingStep{{p.render("findings", f), always}}
+	if macros := p.macros(statements); macros != "" {
+		p.Findings = append(p.Findings, FindingStep{macros, func(c Counts) bool {
+			return slices.ContainsFunc(steps, func(step FindingStep) bool { return step.Needed(c) })
+		}})
+	}
+	p.Findings = append(p.Findings, steps...)
+}
+
+// leafPaths lists the paths of the compared scalars that pass the test.
+func (f *Findings) leafPaths(test func(*Node) bool) []string {
+	var paths []string
+	f.Row.leaves(func(n *Node) {
+		if !n.skipped && n.Shape() == Scalar && test(n) {
+			paths = append(paths, n.Path.String())
+		}
+	})
+	return paths
+}
+
+// AmountsInText lists the paths whose text is compared as a number or a time, and is spelled in the standard way.
+func (f *Findings) AmountsInText() []string {
+	return f.leafPaths(func(n *Node) bool {
+		return n.HasText() && (n.holdsNumbers() || n.HoldsTimes()) && isStandard(n.Left.Type) && isStandard(n.Right.Type)
+	})
+}
+
+func isStandard(t schema.Type) bool {
+	return t.Spelling == nil || t.Spelling.DecimalMark == "" && t.Spelling.DateLayouts == nil
+}
+
+// SinglePrecision lists the paths whose numbers are right to only about seven digits.
+func (f *Findings) SinglePrecision() []string {
+	single := func(t schema.Type) bool { return t.Kind == schema.Float && t.Bits == 32 }
+	return f.leafPaths(func(n *Node) bool { return single(n.Left.Type) || single(n.Right.Type) })
+}
+
+// Dimensions lists the columns in whose values the changes could concentrate, the likeliest first.
+func (f *Findings) Dimensions() []*Node {
+	kinds := []schema.Kind{schema.Text, schema.Boolean, schema.Date, schema.Integer}
+	columns := slices.DeleteFunc(f.Row.Compared(), func(n *Node) bool {
+		return n.Masked || n.isKey && len(f.Key) == 1 || !slices.Contains(kinds, n.Left.Type.Kind)
+	})
+	rank := func(n *Node) int {
+		if files := f.Snapshot(Left).Files; len(files) > 0 {
+			if _, partitions := files[0].Partition[n.Left.Name]; partitions {
+				return -1
+			}
+		}
+		return slices.Index(kinds, n.Left.Type.Kind)
+	}
+	slices.SortStableFunc(columns, func(a, b *Node) int { return rank(a) - rank(b) })
+	return columns[:min(len(columns), maxDimensions)]
+}
+
+// SpelledAlike reports whether equal values of a dimension have the same text on both sides.
+func (f *Findings) SpelledAlike(n *Node) bool {
+	return n.Left.Type.Kind == n.Right.Type.Kind && (n.Method == MethodText || n.Method == MethodCast)
+}
+
+// PartitionRows counts the rows of one partition value.
+type PartitionRows struct {
+	Column *Node
+	Value  string
+	IsNull bool
+	Rows   int64
+}
+
+// SkippedPartitions gives, for the partition values that are read, the rows in files that are not.
+// Without it, changes that fill one partition would look evenly spread over all that was read.
+func (f *Findings) SkippedPartitions() []PartitionRows {
+	if f.Options.Where != "" || !f.Scan.Shares() {
+		return nil
+	}
+	var counts []PartitionRows
+	for _, n := range f.Dimensions() {
+		places := map[PartitionRows]int{}
+		for i, piece := range slices.Concat(f.Scan.Left, f.Scan.Right, f.Scan.Consulted, f.Scan.Skipped) {
+			value, ok := piece.Partition[n.Right.Name]
+			if !ok || n.Left.Name != n.Right.Name {
+				continue
+			}
+			id := PartitionRows{Column: n, IsNull: value == nil}
+			if value != nil {
+				id.Value = *value
+			}
+			place, known := places[id]
+			switch read := i < len(f.Scan.Left)+len(f.Scan.Right); {
+			case read && !known:
+				places[id], counts = len(counts), append(counts, id)
+			case !read && known:
+				counts[place].Rows += max(piece.Rows, 0)
+			}
+		}
+	}
+	return counts
+}
+
+// OneSided lists the columns that only this side has.
+func (f *Findings) OneSided(side Side) []*Node {
+	columns := slices.DeleteFunc(f.Shown(side), func(n *Node) bool { return n.IsPaired() || n.hidesAny() })
+	return columns[:min(len(columns), maxRenameColumns)]
+}
+
+func (n *Node) hidesAny() (masked bool) {
+	n.walk(func(at *Node) bool {
+		masked = masked || at.Masked
+		return !masked
+	})
+	return masked
+}
+
+// Identity is what finds a row again on the other side: the key, or without one the first columns.
+func (f *Findings) Identity() []Key {
+	if len(f.Key) > 0 {
+		return f.Key
+	}
+	var identity []Key
+	for _, n := range f.Compared()[:min(len(f.Compared()), maxIdentity)] {
+		identity = append(identity, Key{Chain: []*Node{n}, Node: n})
+	}
+	return identity
+}

@@ -1,0 +1,20 @@
+package planner
+
+import "fmt"
+
+// ColumnName is the name that reports give to the column which an option names.
+func (c *Comparison) ColumnName(text string) (string, error) {
+	found, err := c.Row.find(text)
+	if err != nil {
+		return "", err
+	}
+	if len(found.chain) > 1 || found.inJSON != nil {
+		return "", fmt.Errorf("%s is within the column %s; name the whole column", text, found.chain[0].Path)
+	}
+	return found.node().Name, nil
+}
+
+// ChangedOutside writes the query that counts the changed rows with a change in some other column than these.
+func (p *Program) ChangedOutside(columns []string) (string, error) {
+	return p.templates.Render("changed_outside", map[string]any{"Plan": p.Plan, "Columns": columns})
+}
