@@ -70,8 +70,8 @@ func TestHostileTextInBrowser(t *testing.T) {
 
 func TestLargeReportsAreCut(t *testing.T) {
 	inFolderWith(t, `
-		COPY (SELECT range AS id, repeat('<é', 150) AS v FROM range(3000)) TO 'a.parquet';
-		COPY (SELECT range AS id, repeat('|é', 150) AS v FROM range(1000, 4000)) TO 'b.parquet';`)
+		COPY (SELECT range AS id, repeat('<é', 150) AS v FROM range(4500)) TO 'a.parquet';
+		COPY (SELECT range AS id, repeat('|<é', 100) AS v FROM range(1500, 6000)) TO 'b.parquet';`)
 	for name, c := range map[string]struct {
 		limit int
 		want  []string
@@ -79,7 +79,7 @@ func TestLargeReportsAreCut(t *testing.T) {
 		"report.md":   {65_536, []string{"Cut to fit", " changed cells, ", "Added rows", "Removed rows", "Changed cells"}},
 		"report.html": {5_000_000, []string{"Cut to keep", "Added rows", "Removed rows", "Changed rows"}},
 	} {
-		mustExit(t, exitDifferent, "lakediff", "a.parquet", "b.parquet", "-k", "id", "-n", "2000", "-o", name)
+		mustExit(t, exitDifferent, "lakediff", "a.parquet", "b.parquet", "-k", "id", "-n", "3000", "-o", name)
 		report, err := os.ReadFile(name)
 		if err != nil || len(report) > c.limit || len(report) < c.limit/2 {
 			t.Errorf("%s has %d bytes, want most of %d: %v", name, len(report), c.limit, err)
