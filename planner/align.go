@@ -9,9 +9,6 @@ import (
 	"github.com/lakediff/lakediff/internal/schema"
 )
 
-// maxDepth is how deeply values may nest. The engine's parser and binder give out not far beyond it.
-const maxDepth = 40
-
 // aligner pairs the fields of two schemas: by a declared rename, then by id, by name, and by name in any case.
 type aligner struct {
 	byID bool
@@ -34,14 +31,8 @@ func (c *Comparison) alignSchemas() error {
 		if n.declaredRename {
 			delete(declared, n.Left.path.String())
 		}
-		if n.Depth() > maxDepth && err == nil {
-			err = fmt.Errorf("column %s nests more than %d levels deep, which is the limit", n.Path[:1], maxDepth)
-		}
 		return true
 	})
-	if err != nil {
-		return err
-	}
 	for _, old := range slices.Sorted(maps.Keys(declared)) {
 		return fmt.Errorf("--rename %s: the two must be in the same struct, and each may be in one rename only", declared[old])
 	}

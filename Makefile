@@ -1,0 +1,46 @@
+# What scripts/setup installs goes here.
+export LAKEDIFF_TOOLS ?= $(CURDIR)/.tools
+export AWS_EC2_METADATA_DISABLED := true
+
+SHELL_SCRIPTS = $(shell git grep -lI '^.!/usr/bin/env bash')
+
+.PHONY: build demo test test-all test-race lint dist bench clean
+
+build:
+	go build -o lakediff ./cmd/lakediff
+
+# The example differs, so the exit code to expect is 1.
+demo: build
+	./lakediff testdata/example/before.parquet testdata/example/after.parquet -k id; test $$? = 1
+
+test:
+	go test ./...
+
+# Adds the tests against real writers, servers, Spark and a browser. One package at a time, since each may start Spark.
+test-all:
+	scripts/setup
+	LAKEDIFF_TEST_ALL=1 go test -p 1 -timeout 45m ./...
+
+test-race:
+	go test -race -run 'TestSeveralDiffsAtOnce|TestLongResults|TestCancel' .
+
+lint:
+	scripts/setup python servers lint
+	test -z "$$(gofmt -l $$(git ls-files '*.go') | tee /dev/stderr)"
+	go vet ./...
+	go mod tidy -diff
+	"$(LAKEDIFF_TOOLS)/bin/golangci-lint" run ./...
+	"$(LAKEDIFF_TOOLS)/venv/bin/ruff" check .
+	"$(LAKEDIFF_TOOLS)/venv/bin/ruff" format --check .
+	"$(LAKEDIFF_TOOLS)/venv/bin/mypy"
+	"$(LAKEDIFF_TOOLS)/conda/bin/shellcheck" $(SHELL_SCRIPTS)
+	PATH="$(LAKEDIFF_TOOLS)/conda/bin:$$PATH" actionlint
+
+dist:
+	scripts/dist
+
+bench:
+	scripts/bench
+
+clean:
+	rm -rf lakediff dist
