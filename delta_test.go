@@ -71,9 +71,12 @@ func TestDeltaReadsWhatTheWriterReads(t *testing.T) {
 			table, version, _ := strings.Cut(strings.TrimSuffix(filepath.Base(path), ".parquet"), ".v")
 			left, right := deltaAt(table, version), lakediff.Parquet(path)
 			result, report, err := reportOf(t.Context(), left, right, opts)
-			if opts.Reader == lakediff.ReaderExtension && table == "mapped-by-name" && version != "0" {
+			if opts.Reader == lakediff.ReaderExtension && (table == "mapped-by-name" && version != "0" || table == "legacy-lists") {
 				if err == nil || !strings.Contains(err.Error(), "cannot be trusted") {
 					t.Errorf("%s: got %v, want a refusal", left, err)
+				}
+				if result, _, err := reportOf(t.Context(), left, right, lakediff.Options{}); err != nil || !result.Equal() {
+					t.Errorf("%s: the automatic reader gave %+v, %v", left, result, err)
 				}
 				continue
 			}
@@ -151,6 +154,33 @@ func TestDeltaVariantIsRefusedUnlessLeftOut(t *testing.T) {
 		opts.Exclude = []string{"doc"}
 		if result, _, err := reportOf(t.Context(), table, table, opts); err != nil || result.Summary != (lakediff.Summary{LeftRows: 1, RightRows: 1}) {
 			t.Errorf("got %+v, %v", result, err)
+		}
+	})
+}
+
+func TestDeltaStatisticsHideNoRowFromAFilter(t *testing.T) {
+	folder := t.TempDir()
+	conn, err := duckdb.Open(t.Context(), duckdb.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = conn.Close() }()
+	const rows = "SELECT 12345678901234567.89::DECIMAL(30,2) AS d, unnest([1, 'NaN'::DOUBLE]) AS f"
+	if err := conn.Exec(t.Context(), fmt.Sprintf("COPY (%s) TO '%s/a.parquet'", rows, folder)); err != nil {
+		t.Fatal(err)
+	}
+	const bounds = `{"d":1.2345678901234568e16,"f":1.0}` // As deltalake writes them.
+	deltatest.Commit(t, folder, 0, deltatest.Protocol(),
+		deltatest.Metadata("none", nil, deltatest.Field("d", "decimal(30,2)", nil), deltatest.Field("f", "double", nil)),
+		deltatest.File{
+			Path: "a.parquet", PartitionValues: deltatest.Object{},
+			Stats: `{"numRecords":2,"minValues":` + bounds + `,"maxValues":` + bounds + `}`,
+		}.Add())
+	deltaReaders(t, func(t *testing.T, opts lakediff.Options) {
+		opts.Where = "d = 12345678901234567.89 AND f > 5"
+		result, report, err := reportOf(t.Context(), lakediff.Delta(folder), lakediff.Parquet(folder+"/a.parquet"), opts)
+		if err != nil || result.Summary != (lakediff.Summary{LeftRows: 1, RightRows: 1}) {
+			t.Errorf("got %s, %v", report, err)
 		}
 	})
 }

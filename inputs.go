@@ -10,13 +10,13 @@ import (
 
 // CheckOutput fails if writing to path would change one of the program's inputs, under any name,
 // or add to a folder that is one.
-func (p *Program) CheckOutput(path string) error { return guardInputs(p.compiled, path) }
+func (p *Program) CheckOutput(path string) error { return guardInputs(p.compiled.Comparison, path) }
 
-func guardInputs(compiled *planner.Program, target string) error {
+func guardInputs(comparison *planner.Comparison, target string) error {
 	_, missing := os.Stat(target)
 	var inputs []string
-	read := []*snapshot.Snapshot{compiled.Snapshot(planner.Left), compiled.Snapshot(planner.Right)}
-	for _, input := range compiled.Inputs() {
+	read := []*snapshot.Snapshot{comparison.Snapshot(planner.Left), comparison.Snapshot(planner.Right)}
+	for _, input := range comparison.Inputs() {
 		read = append(read, input.Snapshot)
 	}
 	for _, pinned := range read {

@@ -60,25 +60,34 @@ func (s *session) chooseExtension(ctx context.Context, pinned *snapshot.Snapshot
 	if pinned.Table == nil || reader == ReaderFiles {
 		return false, nil
 	}
-	name, fault := string(pinned.Format), pinned.Table.ExtensionFault
+	name := string(pinned.Format)
 	if reader == ReaderExtension {
-		if fault != "" {
+		if fault := extensionFault(ctx, pinned.Table); fault != "" {
 			return false, fmt.Errorf("DuckDB's %s extension cannot be trusted with %s: %s; use --reader files",
 				name, pinned.Operand, fault)
 		}
 		return true, s.conn.Require(ctx, s.network, name)
 	}
-	if fault != "" || scan.Shares() || len(pinned.Files) == 0 {
+	if pinned.Table.ExtensionFault != "" || scan.Shares() || len(pinned.Files) == 0 {
 		return false, nil
 	}
 	if pinned.Format == snapshot.Delta && !s.store.SuitsDeltaExtension(pinned.Location) {
 		return false, nil
 	}
 	installed, err := s.conn.Installed(ctx, name)
-	if err != nil || !installed {
+	if err != nil || !installed || extensionFault(ctx, pinned.Table) != "" {
 		return false, err
 	}
 	return true, s.conn.Load(ctx, name)
+}
+
+func extensionFault(ctx context.Context, table *snapshot.Table) string {
+	if table.ExtensionFault != "" || table.ExtensionFileFault == nil {
+		return table.ExtensionFault
+	}
+	// A file that cannot be opened fails the scan too, and is diagnosed then.
+	fault, _ := table.ExtensionFileFault(ctx)
+	return fault
 }
 
 // probeSide reads the footers and deletes of the files that one side will read. The shared ones go with the right.

@@ -99,11 +99,12 @@ func (t *Table) snapshotAt(ctx context.Context, version int64) (*snapshot.Snapsh
 		Columns:  layout.columns,
 		Files:    files,
 		Table: &snapshot.Table{
-			ID:             state.metadata.ID,
-			Version:        number,
-			FindByID:       layout.mapping == mappedByID,
-			PartitionsWin:  true,
-			ExtensionFault: extensionFault(layout),
+			ID:                 state.metadata.ID,
+			Version:            number,
+			FindByID:           layout.mapping == mappedByID,
+			PartitionsWin:      true,
+			ExtensionFault:     extensionFault(state, layout),
+			ExtensionFileFault: t.extensionFileFault(layout, files),
 		},
 	}, nil
 }

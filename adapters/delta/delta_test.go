@@ -202,6 +202,25 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestExtensionFaults(t *testing.T) {
+	id := deltatest.Field("id", "long", nil)
+	gap := fixture(t, "orders")
+	check(t, os.Remove(inLog(t, gap, 3, "json")[0]))
+	for folder, want := range map[string]string{
+		fixture(t, "orders"):                     "",
+		fixture(t, "variant"):                    "",
+		fixture(t, "mapped-by-name"):             "column mapping",
+		gap:                                      "missing commit",
+		create(t, file{Path: "file:///a"}.Add()): "absolute",
+		create(t, deltatest.Metadata("none", nil, id, deltatest.Field("v", "void", nil))): "void",
+		create(t, deltatest.Metadata("none", []string{"id"}, id), file{Path: "a"}.Add()):  "left out",
+	} {
+		if got := at(t, load(t, folder), "").Table.ExtensionFault; !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("got the fault %q, want %q", got, want)
+		}
+	}
+}
+
 func TestHistory(t *testing.T) {
 	noStats := create(t, file{Path: "a"}.Add())
 	deltatest.Commit(t, noStats, 1, file{Path: "b", Stats: `{"numRecords":2}`}.Add())

@@ -14,6 +14,8 @@ type state struct {
 	metadata *metadata
 	// files holds the live data files by path.
 	files map[string]*fileAction
+	// detoured says that the log is damaged, and that replay found another way.
+	detoured bool
 }
 
 func newState(version int64) *state {
@@ -91,7 +93,7 @@ func (t *Table) stateAt(ctx context.Context, version int64) (*state, error) {
 		for _, actions := range commits {
 			s.apply(actions)
 		}
-		s.version = version
+		s.version, s.detoured = version, s.detoured || firstErr != nil || !t.log.hasCommits(from.version+1, version)
 		t.states[version] = s
 		return s, nil
 	}

@@ -7,6 +7,8 @@ import (
 	"github.com/lakediff/lakediff/internal/schema"
 )
 
+var variant = schema.Parse("VARIANT")
+
 // primitive converts a type that has no parts. One that is unknown is refused only if its column is compared.
 func primitive(name string) schema.Type {
 	family, arguments, _ := strings.Cut(strings.ReplaceAll(name, " ", ""), "(")
@@ -38,7 +40,7 @@ func primitive(name string) schema.Type {
 	case "void", "null":
 		return schema.Of(schema.Null)
 	case "variant":
-		return schema.Parse("VARIANT")
+		return variant
 	case "decimal":
 		precision, scale := 10, 0 // What a bare "decimal" means to Spark.
 		_, err := fmt.Sscanf(arguments, "%d,%d)", &precision, &scale)

@@ -123,9 +123,9 @@ func (c *diffCommand) write(console *console, produce func(io.Writer) error) err
 	return output.WriteFile(c.Report.Output, produce)
 }
 
-func (c *diffCommand) checkOutput(program *lakediff.Program) error {
+func (c *diffCommand) checkOutput(inputs interface{ CheckOutput(string) error }) error {
 	if !c.Report.toFile() {
 		return nil
 	}
-	return errors.Join(program.CheckOutput(c.Report.Output), output.Guard(c.Report.Output, c.Engine.Init))
+	return errors.Join(inputs.CheckOutput(c.Report.Output), output.Guard(c.Report.Output, c.Engine.Init))
 }

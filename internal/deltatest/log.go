@@ -80,11 +80,13 @@ func Metadata(mapping string, partitions []string, fields ...Object) Object {
 
 // File is what the add and remove actions say about a data file.
 type File struct {
-	Path            string `json:"path"`
-	PartitionValues Object `json:"partitionValues"`
-	Size            int64  `json:"size"`
-	Stats           string `json:"stats,omitempty"`
-	DeletionVector  Object `json:"deletionVector,omitempty"`
+	Path             string `json:"path"`
+	PartitionValues  Object `json:"partitionValues"`
+	Size             int64  `json:"size"`
+	ModificationTime int64  `json:"modificationTime"`
+	DataChange       bool   `json:"dataChange"`
+	Stats            string `json:"stats,omitempty"`
+	DeletionVector   Object `json:"deletionVector,omitempty"`
 }
 
 // Add returns the action that adds the file.

@@ -2,6 +2,7 @@
 package snapshot
 
 import (
+	"context"
 	"path"
 	"time"
 
@@ -80,6 +81,8 @@ type Table struct {
 	PartitionsWin bool
 	// ExtensionFault says why DuckDB's extension must not read this version. It is empty when it may.
 	ExtensionFault string
+	// ExtensionFileFault, if set, looks for such a reason in the footers of the data files.
+	ExtensionFileFault func(context.Context) (string, error)
 }
 
 // MetadataName is the name of the metadata file within its folder.
