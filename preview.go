@@ -1,6 +1,7 @@
 package lakediff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,13 +67,7 @@ type Proven struct {
 
 // Preview says what comparing two Delta or Iceberg tables would have to read. It opens no data file.
 func Preview(ctx context.Context, left, right Source, opts Options) (preview *PreviewResult, err error) {
-	if opts.SchemaOnly || opts.StructuralOnly {
-		return nil, errors.New("--preview already compares the schemas; leave out --schema-only and --structural-only")
-	}
-	if opts.Engine.Spark != "" {
-		return nil, errors.New("--preview reads the tables' metadata itself; leave out --engine")
-	}
-	if err := opts.check(); err != nil {
+	if err := cmp.Or(opts.checkForPreview(), opts.check()); err != nil {
 		return nil, err
 	}
 	s, err := openSession(ctx, opts.Engine)
@@ -105,6 +100,18 @@ func Preview(ctx context.Context, left, right Source, opts Options) (preview *Pr
 	}
 	scan.DropEmpty()
 	return newPreview(comparison, scan), nil
+}
+
+func (o Options) checkForPreview() error {
+	switch {
+	case o.SchemaOnly || o.StructuralOnly:
+		return errors.New("--preview already compares the schemas; leave out --schema-only and --structural-only")
+	case o.Engine.Spark != "":
+		return errors.New("--preview reads the tables' metadata itself; leave out --engine")
+	case o.InferKey || len(o.Accept) > 0:
+		return errors.New("--preview reads no rows; leave out --infer-key and --accept")
+	}
+	return nil
 }
 
 func newPreview(c *planner.Comparison, scan *planner.Scan) *PreviewResult {
