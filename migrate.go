@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/lakediff/lakediff/adapters/duckdb"
-	"github.com/lakediff/lakediff/adapters/spark"
 	"github.com/lakediff/lakediff/internal/engine"
 	"github.com/lakediff/lakediff/internal/migrate"
 )
@@ -28,10 +27,16 @@ type MigrateOptions struct {
 	// AllowOutOfOrder applies a new file that is numbered below an applied one.
 	AllowOutOfOrder bool
 	// DryRun changes nothing, and reports the migrations that would be applied.
+	// With Diff, which only DuckDB then allows, it runs them and rolls them back.
 	DryRun bool
 
 	// OnMigration, if set, is called as each migration is done.
 	OnMigration func(Migration)
+	// Diff lists tables, as "TABLE" or "TABLE=KEY[,KEY]", to compare before and after each migration.
+	Diff []string
+	// OnDiff is then called for each that exists on either side, with nil changes if it is as it was.
+	// The changes can be read until it returns, and need no closing. Its error stops the run.
+	OnDiff func(m Migration, table string, changes *Result) error
 }
 
 // Migrate applies the files named NNN__description.sql at the top of fsys that have not been applied yet, in version
@@ -47,6 +52,13 @@ func Migrate(ctx context.Context, fsys fs.FS, opts MigrateOptions) ([]Migration,
 	}
 	if opts.OnMigration != nil {
 		run.Done = func(e migrate.Entry) { opts.OnMigration(migrationOf(e)) }
+	}
+	if len(opts.Diff) > 0 {
+		watcher, err := newMigrationWatcher(opts, target, files)
+		if err != nil {
+			return nil, err
+		}
+		run.Watch = watcher.watch
 	}
 	done, err := migrate.Run(ctx, target, files, run)
 	return migrationsOf(done), err
@@ -117,15 +129,21 @@ func (o MigrateOptions) load(fsys fs.FS) (migrate.Target, []migrate.File, error)
 		target.Dialect = migrate.Spark
 	}
 	files, err := migrate.Load(fsys)
-	if err == nil && len(files) == 0 && o.Engine.Notify != nil {
-		o.Engine.Notify("the folder of migrations holds no .sql file")
+	if err == nil && len(files) == 0 {
+		o.notify("the folder of migrations holds no .sql file")
 	}
 	return target, files, err
 }
 
+func (o MigrateOptions) notify(message string) {
+	if o.Engine.Notify != nil {
+		o.Engine.Notify(message)
+	}
+}
+
 func (o MigrateOptions) openSession(ctx context.Context, database string, readOnly bool) (engine.Conn, error) {
 	if o.Engine.Spark != "" {
-		return spark.Open(ctx, o.Engine.Spark)
+		return connectSpark(ctx, o.Engine)
 	}
 	return duckdb.Open(ctx, duckdb.Config{
 		Database: database, ReadOnly: readOnly,

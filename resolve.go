@@ -41,6 +41,9 @@ func (s *session) resolvePair(ctx context.Context, left, right Source, opts Opti
 }
 
 func (s *session) resolve(ctx context.Context, source Source) (*snapshot.Snapshot, error) {
+	if source.pinned != nil {
+		return source.pinned, nil
+	}
 	operand := source.String()
 	source, err := s.identify(ctx, source)
 	if err != nil {

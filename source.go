@@ -18,6 +18,8 @@ type Source struct {
 	isOperand bool
 	// catalog holds the properties of an Iceberg table's catalog.
 	catalog map[string]string
+	// pinned is set for a source that has been resolved already.
+	pinned *snapshot.Snapshot
 	// s3 is a pointer so that no verb of fmt prints the keys.
 	s3   *storage.S3
 	text TextOptions

@@ -43,18 +43,22 @@ func (o Options) checkDialect(onlyPrinted bool) error {
 	return nil
 }
 
-func openSparkSession(ctx context.Context, engine Engine) (*session, error) {
-	network := duckdb.Network{Offline: engine.Offline}
+func connectSpark(ctx context.Context, engine Engine) (*spark.Conn, error) {
 	switch {
 	case engine.MemoryLimit != "" || engine.Threads != 0 || engine.TempDir != "":
 		return nil, errors.New("--memory-limit, --threads and --temp-dir are for DuckDB; give Spark its settings with --init")
-	case network.IsOffline() && !spark.IsLoopback(engine.Spark):
+	case duckdb.Network{Offline: engine.Offline}.IsOffline() && !spark.IsLoopback(engine.Spark):
 		return nil, errors.New("offline, the Spark server must be on this machine, as in sc://localhost:15002")
 	}
-	server, err := spark.Open(ctx, engine.Spark)
+	return spark.Open(ctx, engine.Spark)
+}
+
+func openSparkSession(ctx context.Context, engine Engine) (*session, error) {
+	server, err := connectSpark(ctx, engine)
 	if err != nil {
 		return nil, err
 	}
+	network := duckdb.Network{Offline: engine.Offline}
 	s := &session{server: server, runner: &spark.Scripted{Conn: server}, network: network, tables: map[string]table{}}
 	if err = s.runner.Exec(ctx, engine.Init); err != nil {
 		err = fmt.Errorf("--init: %w", err)

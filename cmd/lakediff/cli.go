@@ -16,6 +16,7 @@ type cli struct {
 	Diff       diffCommand       `cmd:"" default:"withargs" help:"Compare two datasets. This is the default command."`
 	History    historyCommand    `cmd:"" help:"List the versions of a Delta or Iceberg table."`
 	Extensions extensionsCommand `cmd:"" help:"Show or install the DuckDB extensions that lakediff can use."`
+	Migrate    migrateCommand    `cmd:"" help:"Apply ordered SQL migrations, and show what each one changed."`
 	Completion completionCommand `cmd:"" help:"Print a completion script for bash, zsh or fish."`
 
 	Version kong.VersionFlag `help:"Show the versions of lakediff, DuckDB and the SQL program."`

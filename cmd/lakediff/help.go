@@ -40,6 +40,9 @@ Exit code: 0 for no differences, or only accepted ones; 1 for differences; 2 if 
 // printHelp gives the help of the default command at the top level too, since that is what most people come for.
 func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 	if selected := ctx.Selected(); selected != nil && selected != ctx.Model.DefaultCmd {
+		if selected.DefaultCmd != nil {
+			selected.Flags = append(selected.Flags, selected.DefaultCmd.Flags...)
+		}
 		return kong.DefaultHelpPrinter(options, ctx)
 	}
 	diff, err := kong.Trace(ctx.Kong, []string{ctx.Model.DefaultCmd.Name})

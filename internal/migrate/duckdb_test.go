@@ -148,6 +148,12 @@ func TestResolve(t *testing.T) {
 		p.applies(2, 3)
 		p.holds(read, "[[1] [3] [4] [9]]")
 	})
+	t.Run("beside the claim of a run that died in a race", func(t *testing.T) {
+		p := halfApplied(t)
+		p.query("INSERT INTO lakemigrate_history_state (holder) VALUES ('1@elsewhere - NONCE')")
+		p.must(p.resolve(lakediff.MigrationResolution{Version: "2", ResumeAt: 3}))
+		p.holds("SELECT holder, phase FROM lakemigrate_history_state", "[[ resumable]]")
+	})
 	t.Run("a resumed file must still start the same way", func(t *testing.T) {
 		p := halfApplied(t)
 		p.must(p.resolve(lakediff.MigrationResolution{Version: "2", ResumeAt: 3}))

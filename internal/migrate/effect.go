@@ -11,7 +11,7 @@ type effect struct {
 	session sessionUse
 	// escapes says that a rollback does not, or may not, undo it.
 	escapes bool
-	// accumulates says that it escapes, and that running it again adds to what it did the first time.
+	// accumulates says that running it again may add to what it did the first time.
 	accumulates bool
 	// attaches is the path that an ATTACH opens.
 	attaches string
@@ -87,11 +87,11 @@ func duckdbCommandEffect(ts tokens) effect {
 	case "COPY":
 		return copyEffect(ts)
 	case "PREPARE":
-		return effect{session: leavesSetting, escapes: ts.has("COPY"), accumulates: ts.has("COPY")}
+		return effect{session: leavesSetting, accumulates: ts.has("COPY")}
 	case "EXPLAIN":
 		// EXPLAIN ANALYZE runs its statement.
-		return effect{escapes: ts.has("COPY", "EXPORT", "ATTACH", "CALL", "SECRET", "INSTALL", "COMMIT")}
-	case "EXPORT", "IMPORT", "CALL":
+		return effect{escapes: ts.has("COPY", "EXPORT", "ATTACH", "CALL", "SECRET", "INSTALL", "COMMIT", "EXECUTE")}
+	case "EXPORT", "IMPORT", "CALL", "EXECUTE":
 		return effect{escapes: true}
 	case "UPDATE":
 		return effect{escapes: ts.at(1).is("EXTENSIONS") && !ts.has("SET")}

@@ -35,7 +35,7 @@ type record struct {
 }
 
 // exists runs "table_exists" or "schema_exists". DuckDB answers no with no rows, and Spark with an error.
-func (s *store) exists(ctx context.Context, template string, table Table) (bool, error) {
+func (s session) exists(ctx context.Context, template string, table Table) (bool, error) {
 	rows, err := s.ask(ctx, template, args{"Table": table})
 	// A catalog's table whose files have gone is damaged, and must not pass for a history that is yet to start.
 	if says(err, sparkNoTable) || says(err, sparkNoPath) && table.isPath() {

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/lakediff/lakediff/internal/scratch"
 )
 
 // rehearse runs the migrations on DuckDB for the watcher to see, and keeps nothing.
@@ -89,12 +91,13 @@ func (r *runner) rehearseOnCopy(ctx context.Context, jobs []job) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
-	scratch := r.target
-	if scratch.fileExists() {
+	scratch.Track(folder)
+	defer func() { err = errors.Join(err, scratch.Remove(folder)) }()
+	target := r.target
+	if target.fileExists() {
 		// The copy keeps the file's name, because that is the database's name in SQL.
-		scratch.Database = filepath.Join(folder, filepath.Base(r.target.Database))
-		if err := copyDatabase(r.target.Database, scratch.Database); err != nil {
+		target.Database = filepath.Join(folder, filepath.Base(r.target.Database))
+		if err := copyDatabase(r.target.Database, target.Database); err != nil {
 			return fmt.Errorf("cannot copy %s for the dry run: %w; choose another --temp-dir", r.target.Database, err)
 		}
 	}
@@ -102,7 +105,7 @@ func (r *runner) rehearseOnCopy(ctx context.Context, jobs []job) (err error) {
 	if err := r.Close(); err != nil {
 		return err
 	}
-	copied, err := scratch.open(ctx, rehearsing)
+	copied, err := target.open(ctx, rehearsing)
 	if err != nil {
 		return err
 	}

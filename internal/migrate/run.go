@@ -64,6 +64,8 @@ type runner struct {
 	*store
 	options Options
 	done    []Entry
+	// stale says that a migration ran in another Spark session, whose writes this one's caches may hide.
+	stale bool
 }
 
 // prepare checks the files against the history, and for writing takes the lock and creates the history.
@@ -81,6 +83,9 @@ func (r *runner) prepare(ctx context.Context, files []File, purpose access) ([]j
 			return nil, err
 		}
 		r.unfinished = slices.ContainsFunc(jobs, job.resumes)
+	}
+	if r.target.Database == InMemory && r.history[0] == r.catalog {
+		r.target.notifyf("the history is in memory, so the next run applies every migration again")
 	}
 	return jobs, r.create(ctx, "history_create", r.history)
 }
@@ -102,20 +107,22 @@ func (r *runner) report(e Entry) {
 
 // each runs the jobs in turn, and tells whoever watches.
 func (r *runner) each(ctx context.Context, jobs []job, run func(context.Context, *job) error) error {
+	reported := func(ctx context.Context, j *job) error {
+		err := run(ctx, j)
+		if err == nil {
+			r.report(j.Entry)
+		}
+		return err
+	}
 	for _, j := range jobs {
-		after := func(context.Context, Entry) error { return nil }
-		if r.options.Watch != nil {
-			var err error
-			if after, err = r.options.Watch(ctx, r.Conn); err != nil {
-				return fmt.Errorf("%s was not run: %w", j.File, err)
-			}
+		var err error
+		if r.options.Watch == nil {
+			err = reported(ctx, &j)
+		} else {
+			err = r.watched(ctx, &j, reported)
 		}
-		if err := run(ctx, &j); err != nil {
+		if err != nil {
 			return err
-		}
-		r.report(j.Entry)
-		if err := after(ctx, j.Entry); err != nil {
-			return fmt.Errorf("%s ran, but its changes cannot be shown: %w", j.File, err)
 		}
 	}
 	return nil
@@ -123,7 +130,7 @@ func (r *runner) each(ctx context.Context, jobs []job, run func(context.Context,
 
 // isolated runs work in a session whose settings and temporary objects do not outlast it.
 func (r *runner) isolated(ctx context.Context, j *job, work func(session) error) error {
-	if !usesSession(j.script.statements) {
+	if !usesSession(j.script.statements) && !r.stale {
 		return work(r.session)
 	}
 	if r.dialect.embedded {
@@ -138,6 +145,7 @@ func (r *runner) isolated(ctx context.Context, j *job, work func(session) error)
 		}
 		return err
 	}
+	r.stale = true
 	conn, err := r.target.Open(ctx, "", false)
 	if err != nil {
 		return err
@@ -145,7 +153,7 @@ func (r *runner) isolated(ctx context.Context, j *job, work func(session) error)
 	// A session that cannot be released expires, and its migration stands either way.
 	defer func() { _ = conn.Close() }()
 	own := session{conn, r.dialect}
-	if err := own.initialize(ctx, r.setupFor(reading)); err != nil {
+	if err := own.initialize(ctx, setupFor(r.setup, reading)); err != nil {
 		return err
 	}
 	return work(own)

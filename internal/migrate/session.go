@@ -85,8 +85,17 @@ func (s session) abandon(ctx context.Context) {
 
 // initialize runs the user's first statements.
 func (s session) initialize(ctx context.Context, statements []statement) error {
-	if err := s.run(ctx, statements); err != nil {
-		return fmt.Errorf("--init failed at %w", err)
+	exec := s.Exec
+	// They may hold credentials, which such a connection keeps out of its errors.
+	if discreet, ok := s.Conn.(interface {
+		Init(context.Context, string) error
+	}); ok {
+		exec = discreet.Init
+	}
+	for _, one := range statements {
+		if err := exec(ctx, one.text); err != nil {
+			return fmt.Errorf("--init failed at %w", &failure{one, err})
+		}
 	}
 	return nil
 }

@@ -39,6 +39,9 @@ func ParseTable(text string, dialect *Dialect) (Table, error) {
 
 func (t Table) String() string { return strings.Join(t, ".") }
 
+// Spelled is the name as a dialect writes it.
+func (t Table) Spelled(dialect *Dialect) (string, error) { return dialect.templates.Render("table", t) }
+
 // Name is the last part.
 func (t Table) Name() string { return t[len(t)-1] }
 

@@ -77,7 +77,7 @@ func (t Target) open(ctx context.Context, purpose access) (*store, error) {
 	if t.Dialect.embedded {
 		err = s.prepareDuckDB(ctx, purpose)
 	} else {
-		err = s.initialize(ctx, s.setupFor(purpose))
+		err = s.initialize(ctx, setupFor(s.setup, purpose))
 	}
 	if err != nil {
 		return nil, errors.Join(err, conn.Close())
@@ -85,8 +85,9 @@ func (t Target) open(ctx context.Context, purpose access) (*store, error) {
 	return s, nil
 }
 
-func (s *store) setupFor(purpose access) []statement {
-	return slices.DeleteFunc(slices.Clone(s.setup), func(one statement) bool {
+// setupFor is the statements of Init that a session of this purpose runs.
+func setupFor(setup []statement, purpose access) []statement {
+	return slices.DeleteFunc(slices.Clone(setup), func(one statement) bool {
 		return purpose != writing && (one.session == leavesNothing || one.createsDatabase())
 	})
 }
@@ -110,7 +111,7 @@ func (s *store) prepareDuckDB(ctx context.Context, purpose access) error {
 	}
 	// Reading a history that is in the file itself needs nothing from Init.
 	if purpose != reading || strings.Contains(s.target.History, ".") {
-		if err := s.initialize(ctx, s.setupFor(purpose)); err != nil {
+		if err := s.initialize(ctx, setupFor(s.setup, purpose)); err != nil {
 			return err
 		}
 		if databases, err = s.ask(ctx, "databases", nil); err != nil {

@@ -1,0 +1,89 @@
+package migrate
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lakediff/lakediff/internal/engine"
+	"github.com/lakediff/lakediff/internal/fieldpath"
+)
+
+// Relation is a table or view of a DuckDB session, as a watcher needs it.
+type Relation struct {
+	// Query selects its rows, whatever the session's default schema and temporary names.
+	Query string
+	// Key is its primary key.
+	Key []string
+}
+
+// Locate finds the relation that a name means on DuckDB now, or nil. With keepAs, it copies the rows to a temporary
+// table of that name, and the relation is that copy.
+func Locate(ctx context.Context, conn engine.Conn, name Table, keepAs string) (*Relation, error) {
+	s := session{conn, DuckDB}
+	rows, err := s.ask(ctx, "table_find", args{"Table": name})
+	if err != nil || len(rows) == 0 {
+		return nil, err
+	}
+	found := &Relation{}
+	table := Table{rows[0].Text(0), rows[0].Text(1), rows[0].Text(2)}
+	if rows, err = s.ask(ctx, "primary_key", args{"Table": table}); err != nil {
+		return nil, err
+	}
+	for _, row := range rows {
+		found.Key = append(found.Key, fieldpath.QuoteName(row.Text(0)))
+	}
+	if keepAs != "" {
+		if err := s.do(ctx, "table_keep", args{"Table": table, "As": keepAs}); err != nil {
+			return nil, err
+		}
+		table = Table{"temp", "main", keepAs}
+	}
+	found.Query, err = DuckDB.templates.Render("table_rows", args{"Table": table})
+	return found, err
+}
+
+// ExistsOnSpark reports whether the server has a table or view of that name.
+func ExistsOnSpark(ctx context.Context, conn engine.Conn, name Table) (bool, error) {
+	return session{conn, Spark}.exists(ctx, "table_exists", name)
+}
+
+// Settings is the part of Init that sets up a session, for a watcher to repeat in one of its own.
+func (t Target) Settings() string {
+	setup, _ := split(t.Init, t.Dialect) // Run reports a fault in it, before any watcher looks.
+	var script strings.Builder
+	for _, s := range setupFor(setup, reading) {
+		script.WriteString(s.text + ";\n")
+	}
+	return script.String()
+}
+
+// Mentions reports whether any of the files could be the one to create a table.
+func Mentions(files []File, table Table) bool {
+	return slices.ContainsFunc(files, func(f File) bool {
+		return bytes.Contains(bytes.ToLower(f.content), bytes.ToLower([]byte(table.Name())))
+	})
+}
+
+// watched runs one job between the watcher's two looks. On DuckDB, it then clears the session of the watcher's work.
+func (r *runner) watched(ctx context.Context, j *job, run func(context.Context, *job) error) (err error) {
+	restore := func(context.Context) error { return nil }
+	if r.dialect.embedded {
+		if restore, err = r.remember(ctx); err != nil {
+			return err
+		}
+	}
+	after, err := r.options.Watch(ctx, r.Conn)
+	if err != nil {
+		return fmt.Errorf("%s was not run: %w", j.File, err)
+	}
+	if err := run(ctx, j); err != nil {
+		return err
+	}
+	if err := after(ctx, j.Entry); err != nil {
+		return fmt.Errorf("%s ran, but its changes cannot be shown: %w", j.File, err)
+	}
+	return restore(ctx)
+}
