@@ -60,7 +60,7 @@ func (s *session) resolve(ctx context.Context, source Source) (*snapshot.Snapsho
 	case source.format == snapshot.Query:
 		pinned, err = s.resolveQuery(ctx, source.location)
 	case source.format == snapshot.Database:
-		if err = s.store.Prepare(ctx, source.location); err == nil {
+		if err = s.reach(ctx, source); err == nil {
 			pinned, err = query.OpenTable(ctx, s.conn, source.location)
 		}
 	default:

@@ -114,7 +114,10 @@ func (s *session) resolveSides(ctx context.Context, left, right Source, opts Opt
 		}
 	}
 	if both[0].json != nil && both[1].json != nil {
-		text.Unite(both[0].json, both[1].json, opts.Rename)
+		// United types never differ, which would leave a comparison of the schemas alone with nothing to find.
+		if !opts.SchemaOnly && !opts.StructuralOnly {
+			text.Unite(both[0].json, both[1].json, opts.Rename)
+		}
 	}
 	for i := range both {
 		if both[i].pinned, err = both[i].settle(ctx, against[i]); err != nil {
@@ -143,6 +146,11 @@ func (s *session) open(ctx context.Context, source Source, columnsOnly bool) (o 
 	}
 	file := text.File{Path: location, TempDir: s.conn.TempDir(), Options: text.Options(source.text)}
 	if storage.IsRemote(location) {
+		at := o.source
+		at.location = location
+		if err := s.reach(ctx, at); err != nil {
+			return opened{err: err}
+		}
 		content, err := s.store.Read(ctx, location)
 		if err != nil {
 			return opened{err: err}
