@@ -239,6 +239,23 @@ func TestIcebergStructDefaultIsThatOfItsFields(t *testing.T) {
 	}
 }
 
+func TestIcebergTypesThatTheExtensionLacks(t *testing.T) {
+	for _, c := range []struct{ declared, where string }{
+		{`"timestamptz_ns","initial-default":"2020-01-02T03:04:05.000006789+00:00"`, "c = TIMESTAMPTZ '2020-01-02 03:04:05.000006Z'"},
+		{`"unknown"`, "c IS NULL"},
+	} {
+		const next = `{"id":2,"name":"note"`
+		table := lakediff.Iceberg(icebergCopy(t, "evolution", next, `{"id":99,"name":"c","required":false,"type":`+c.declared+`},`+next))
+		opts := lakediff.Options{Where: c.where, FullScan: true, Engine: lakediff.Engine{Offline: true}}
+		if rows := icebergDiff(t, table.At("created"), table.At("created"), opts).Summary.LeftRows; rows != 2 {
+			t.Errorf("%d rows have %s, want 2", rows, c.where)
+		}
+		// The column is not in the current schema.
+		opts = lakediff.Options{Reader: lakediff.ReaderExtension, Engine: opts.Engine}
+		_ = icebergRefusal(t, table, table, opts, "has ever had a column")
+	}
+}
+
 func TestIcebergRefusesWhatItCannotRead(t *testing.T) {
 	t.Setenv("LAKEDIFF_OFFLINE", "1")
 	opts := lakediff.Options{Reader: lakediff.ReaderFiles, FullScan: true}

@@ -1,6 +1,7 @@
 package iceberg
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,11 +25,17 @@ func (t *Table) extensionFault(pin pin, live contents) string {
 		return "it cannot read a snapshot that has no manifest list"
 	case t.meta.FormatVersion > 1 && pin.commit.Sequence == 0:
 		return "it cannot read a snapshot from before the table was upgraded from format version 1"
+	case slices.ContainsFunc(t.meta.Schemas, hasNewType):
+		return "it cannot open a table that has ever had a column of type timestamptz_ns, unknown or geography"
 	case t.place.moved():
 		return t.movedFault(live)
 	}
 	return ""
 }
+
+var newType = regexp.MustCompile(`"(type|element|key|value)"\s*:\s*"(timestamptz_ns|unknown|geography)`)
+
+func hasNewType(s schemaJSON) bool { return newType.Match(s.text) }
 
 // movedFault knows that the extension ignores the recorded location, and guesses from "data/" in each path.
 func (t *Table) movedFault(live contents) string {
