@@ -183,7 +183,9 @@ func TestRESTFailuresNameTheCause(t *testing.T) {
 		"not the JSON":            forTable(200, "<html>"),
 		"holds no table metadata": forTable(200, `{"metadata": null}`),
 		"planned on the server":   forTable(200, `{"metadata": {}, "config": {"scan-planning-mode": "server"}}`),
-		"307 Temporary Redirect":  func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, elsewhere, 307) },
+		"307 Temporary Redirect": func(w http.ResponseWriter, r *http.Request) {
+			http.Redirect(w, r, elsewhere, http.StatusTemporaryRedirect)
+		},
 	} {
 		_, err := find(t, Properties{"uri": serve(t, handler), "header.x-api-key": "hunter2"})
 		wantError(t, err, want)
