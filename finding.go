@@ -61,7 +61,10 @@ const (
 
 // explain runs the steps that can find something. The comparison stands without them, so a failure is only a note.
 func (r *Result) explain(ctx context.Context, progress func(Progress)) error {
-	counts := planner.Counts{Added: r.Summary.Added, Removed: r.Summary.Removed, ChangedCells: r.Summary.ChangedCells}
+	counts := planner.Counts{Added: r.Summary.Added, Removed: r.Summary.Removed}
+	if len(r.Columns) > 0 {
+		counts.InOneColumn = r.Columns[0].Count
+	}
 	steps := slices.DeleteFunc(slices.Clone(r.compiled.Findings), func(step planner.FindingStep) bool { return !step.Needed(counts) })
 	if done := len(r.compiled.Steps); progress != nil && len(steps) > 1 {
 		progress(Progress{Step: "looking for patterns", Done: done, Total: done})

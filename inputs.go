@@ -1,7 +1,9 @@
 package lakediff
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/lakediff/lakediff/internal/output"
 	"github.com/lakediff/lakediff/internal/snapshot"
@@ -9,7 +11,7 @@ import (
 )
 
 // CheckOutput fails if writing to path would change one of the program's inputs, under any name,
-// or add to a folder that is one.
+// or add to a folder or pattern that is one.
 func (p *Program) CheckOutput(path string) error { return guardInputs(p.compiled.Comparison, path) }
 
 func guardInputs(comparison *planner.Comparison, target string) error {
@@ -21,6 +23,9 @@ func guardInputs(comparison *planner.Comparison, target string) error {
 	}
 	for _, pinned := range read {
 		inputs = append(inputs, pinned.Location)
+		if matches, _ := filepath.Match(output.Resolve(pinned.Location), output.Resolve(target)); matches && missing != nil {
+			return fmt.Errorf("cannot write %s: it would become part of the input %s; choose another name", target, pinned.Location)
+		}
 		if missing != nil {
 			continue // It cannot be one of the files, of which there may be very many.
 		}

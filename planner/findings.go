@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// Fewer changed cells than minPattern have nothing in common worth saying, and fewer differences than
+	// Fewer changes at a path than minPattern have nothing in common worth saying, and fewer differences than
 	// minConcentration could fall anywhere by chance.
 	minPattern       = 3
 	minConcentration = 10
@@ -18,8 +18,8 @@ const (
 	maxIdentity      = 8
 )
 
-// Counts are what the comparison found.
-type Counts struct{ Added, Removed, ChangedCells int64 }
+// Counts are what the comparison found. InOneColumn counts the changed cells of the most changed column.
+type Counts struct{ Added, Removed, InOneColumn int64 }
 
 // Findings is what the templates of the findings see.
 type Findings struct {
@@ -49,9 +49,9 @@ func (p *Program) addFindings() {
 	always := func(Counts) bool { return true }
 	if len(p.Key) > 0 {
 		concentrates := p.ChecksKeys() && len(f.Dimensions()) > 0
-		severalCells := func(c Counts) bool { return c.ChangedCells >= minPattern }
+		severalCells := func(c Counts) bool { return c.InOneColumn >= minPattern }
 		manyOfAKind := func(c Counts) bool {
-			return concentrates && max(c.Added, c.Removed, c.ChangedCells) >= minConcentration
+			return concentrates && max(c.Added, c.Removed, c.InOneColumn) >= minConcentration
 		}
 		add("finding_sample", f, func(c Counts) bool { return severalCells(c) || manyOfAKind(c) })
 		add("finding_patterns", f, severalCells)

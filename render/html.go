@@ -137,7 +137,6 @@ func pageFunctions() template.FuncMap {
 	return template.FuncMap{
 		"count":        count[int64],
 		"length":       count[int],
-		"plural":       plural[int64],
 		"percent":      percent,
 		"clip":         clip,
 		"visible":      visible.Text,

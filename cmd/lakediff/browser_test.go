@@ -49,7 +49,7 @@ func TestPageInBrowser(t *testing.T) {
 	inFolderWith(t, millionChangedRows)
 	mustExit(t, exitDifferent, "lakediff", "before.parquet", "after.parquet", "-k", "id", "-n", "500", "-o", "report.html")
 	page, err := os.ReadFile("report.html")
-	if err != nil || len(page) >= 5_000_000 || !strings.Contains(string(page), "~1,000,000") {
+	if err != nil || len(page) >= 5_000_000 || !strings.Contains(string(page), "<b>1,000,000</b> changed") {
 		t.Fatalf("the page has %d bytes, and should count a million changed rows: %v", len(page), err)
 	}
 	check("page", "report.html", os.Getenv("LAKEDIFF_SCREENSHOTS"))

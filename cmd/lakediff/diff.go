@@ -32,7 +32,7 @@ func (c *diffCommand) Run(ctx context.Context, console *console) error {
 	if opts.Inputs, err = c.Sources.apply(&left, &right); err != nil {
 		return err
 	}
-	console.progress.update(lakediff.Progress{Step: "Opening both sides"})
+	console.progress.update(lakediff.Progress{Step: "opening both sides"})
 	defer console.progress.stop()
 
 	if c.Report.Preview {
@@ -108,8 +108,14 @@ func (c *diffCommand) report(ctx context.Context, console *console, program *lak
 		for _, note := range result.Notes {
 			console.note(note)
 		}
+		if c.Report.Export != "" {
+			console.progress.update(lakediff.Progress{Step: "exporting", Done: 1, Total: 1})
+			if err := result.Export(ctx, c.Report.Export); err != nil {
+				return err
+			}
+		}
 		passed = result.Passed()
-		console.progress.update(lakediff.Progress{Step: "Writing the report", Done: 1, Total: 1})
+		console.progress.update(lakediff.Progress{Step: "writing the report", Done: 1, Total: 1})
 		return render.Write(ctx, w, result, c.Report.options(console))
 	})
 	return passed, err
@@ -124,8 +130,13 @@ func (c *diffCommand) write(console *console, produce func(io.Writer) error) err
 }
 
 func (c *diffCommand) checkOutput(inputs interface{ CheckOutput(string) error }) error {
-	if !c.Report.toFile() {
-		return nil
+	for _, target := range []string{c.Report.Output, c.Report.Export} {
+		if target == "" || target == "-" {
+			continue
+		}
+		if err := errors.Join(inputs.CheckOutput(target), output.Guard(target, c.Engine.Init)); err != nil {
+			return err
+		}
 	}
-	return errors.Join(inputs.CheckOutput(c.Report.Output), output.Guard(c.Report.Output, c.Engine.Init))
+	return nil
 }

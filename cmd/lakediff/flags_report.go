@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/lakediff/lakediff/internal/output"
 	"github.com/lakediff/lakediff/render"
 )
 
@@ -17,6 +18,7 @@ type reportFlags struct {
 	Summary  bool           `help:"Give only the counts."`
 	Sample   *int           `short:"n" placeholder:"N" help:"Rows to show of each kind. By default 20, and for JSON all."`
 	Top      *int           `placeholder:"N" help:"Columns to rank by their changes. By default 5."`
+	Export   string         `placeholder:"DIR|FILE.duckdb" help:"Also write every difference, as Parquet files or as tables."`
 	Explain  bool           `help:"Print the SQL program in place of running it."`
 	Dialect  string         `placeholder:"duckdb|spark" help:"The SQL that --explain prints. By default that of the engine."`
 	Preview  bool           `help:"Say from metadata alone what a diff of two tables would read. Exit 0 only if they are proven the same."`
@@ -33,6 +35,10 @@ func (f *reportFlags) Validate() error {
 		return errors.New("--dialect is for --explain; to run on Spark, name the server with --engine sc://HOST:PORT")
 	case f.Top != nil && *f.Top < 0:
 		return errors.New("--top cannot be negative")
+	case f.Export != "" && (f.Explain || f.Preview):
+		return errors.New("--explain and --preview compare nothing, so there is nothing to --export")
+	case f.Export != "" && f.toFile() && output.Resolve(f.Output) == output.Resolve(f.Export):
+		return errors.New("-o and --export cannot name the same file")
 	}
 	return nil
 }

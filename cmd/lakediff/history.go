@@ -20,7 +20,7 @@ func (c *historyCommand) Run(ctx context.Context, console *console) error {
 	if err != nil {
 		return err
 	}
-	console.progress.update(lakediff.Progress{Step: "Reading the history"})
+	console.progress.update(lakediff.Progress{Step: "reading the history"})
 	commits, err := lakediff.History(ctx, lakediff.Operand(c.Table), engine)
 	if err != nil {
 		return err

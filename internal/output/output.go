@@ -17,7 +17,7 @@ import (
 type Draft struct {
 	// Path is where to write. Nothing is there yet.
 	Path string
-	// Target is the file or folder that Publish replaces, with its links followed.
+	// Target is where Publish puts it, with its links followed.
 	Target string
 }
 
@@ -36,25 +36,12 @@ func NewDraft(target string) (*Draft, error) {
 
 // Publish moves the draft to the target, which keeps its permissions.
 func (d *Draft) Publish() error {
-	old, err := os.Stat(d.Target)
-	if err != nil {
-		return failure(d.Target, os.Rename(d.Path, d.Target))
+	if old, err := os.Stat(d.Target); err == nil {
+		if err := os.Chmod(d.Path, old.Mode().Perm()); err != nil {
+			return failure(d.Target, err)
+		}
 	}
-	if err := os.Chmod(d.Path, old.Mode().Perm()); err != nil {
-		return failure(d.Target, err)
-	}
-	if !old.IsDir() {
-		return failure(d.Target, os.Rename(d.Path, d.Target))
-	}
-	// A folder cannot be renamed over another, so the old one steps aside first.
-	aside := d.Path + ".old"
-	if err := os.Rename(d.Target, aside); err != nil {
-		return failure(d.Target, err)
-	}
-	if err := os.Rename(d.Path, d.Target); err != nil {
-		return errors.Join(failure(d.Target, err), os.Rename(aside, d.Target))
-	}
-	return nil
+	return failure(d.Target, os.Rename(d.Path, d.Target))
 }
 
 // Discard removes whatever was not published.
