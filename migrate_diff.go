@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lakediff/lakediff/internal/engine"
 	"github.com/lakediff/lakediff/internal/fieldpath"
 	"github.com/lakediff/lakediff/internal/migrate"
+	"github.com/lakediff/lakediff/internal/schema"
 	"github.com/lakediff/lakediff/internal/snapshot"
 	"github.com/lakediff/lakediff/planner"
 )
@@ -66,6 +68,9 @@ func newMigrationWatcher(opts MigrateOptions, target migrate.Target, files []mig
 		table := &watchedTable{text: parts[0], name: name, mayAppear: migrate.Mentions(files, name)}
 		if len(parts) > 1 {
 			table.key = fieldpath.Split(strings.Join(parts[1:], "="), ',')
+			if len(table.key) == 0 || slices.Contains(table.key, "") {
+				return nil, fmt.Errorf("--diff %s: a column of the key has no name; write TABLE or TABLE=KEY[,KEY]", item)
+			}
 		}
 		w.tables = append(w.tables, table)
 	}
@@ -113,7 +118,8 @@ func (w *migrationWatcher) report(ctx context.Context, conn engine.Conn, m Migra
 		return err
 	}
 	defer func() { result.session = nil }()
-	if result.Equal() && !result.SchemaOnly {
+	// A note may say what was not compared, and then "unchanged" would claim too much.
+	if result.Equal() && len(result.Notes) == 0 {
 		return w.opts.OnDiff(m, table.text, nil)
 	}
 	return w.opts.OnDiff(m, table.text, result)
@@ -125,9 +131,16 @@ func (p tablePair) compare(ctx context.Context, s *session, table *watchedTable,
 	// The migration has run by now, and may be the very one that adds the key or makes it unique.
 	opts := Options{Key: table.key, AllowDuplicates: true, SchemaOnly: p.rowsGone != ""}
 	var notes []string
+	for _, column := range slices.Concat(left.pinned.Columns, right.pinned.Columns) {
+		name := fieldpath.QuoteName(column.Name)
+		if column.Type.Contains(isUnreadable) && !slices.Contains(opts.Exclude, name) {
+			opts.Exclude = append(opts.Exclude, name)
+			notes = append(notes, fmt.Sprintf("%s of %s is left out: a %s cannot be compared exactly", name, table.text, column.Type))
+		}
+	}
 	if _, err := planner.Align(left.pinned, right.pinned, opts.forPlanner()); err != nil && opts.Key != nil {
 		cause, _, _ := strings.Cut(err.Error(), "; if ")
-		opts.Key, notes = nil, []string{fmt.Sprintf("%s is compared without its key: %s", table.text, cause)}
+		opts.Key, notes = nil, append(notes, fmt.Sprintf("%s is compared without its key: %s", table.text, cause))
 	}
 	if p.rowsGone != "" {
 		notes = append(notes, fmt.Sprintf("only the schema of %s is compared: %s", table.text, p.rowsGone))
@@ -144,6 +157,8 @@ func (p tablePair) compare(ctx context.Context, s *session, table *watchedTable,
 	p.describeAbsence(result)
 	return result, nil
 }
+
+func isUnreadable(t schema.Type) bool { return t.Kind == schema.Unreadable }
 
 // asSide makes a source of a pinned table. One that does not exist has the other side's columns, and no rows.
 func asSide(pinned, other *snapshot.Snapshot, operand string) Source {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 
 	"github.com/lakediff/lakediff/adapters/duckdb"
 	"github.com/lakediff/lakediff/adapters/query"
@@ -43,9 +44,13 @@ func pinRelation(ctx context.Context, conn *duckdb.Conn, table migrate.Table, ke
 	pinned := &snapshot.Snapshot{
 		Format: snapshot.Query, Location: table.String(), Key: relation.Key, Computed: &snapshot.Computed{Query: relation.Query},
 	}
-	err = query.Describe(ctx, conn, pinned, relation.Query)
+	if err := query.Describe(ctx, conn, pinned, relation.Query); err != nil {
+		// A view can outlive its tables. The advice that follows the cause is for a query file.
+		cause, _, _ := strings.Cut(err.Error(), "; give it")
+		return nil, fmt.Errorf("it cannot be read: %s", cause)
+	}
 	pinned.Computed.Collated = true // Nothing in the query shows whether a column has a collation.
-	return pinned, err
+	return pinned, nil
 }
 
 // sparkViewer works by table versions, each time in a new session: comparing changes settings, and catalogs cache.

@@ -53,7 +53,8 @@ func (r *runner) applyAtomically(ctx context.Context, j *job) (obstacle string, 
 		}
 		advice := "it was rolled back, so fix it and run again"
 		if says(err, boundUntilCommit) {
-			advice = "it was rolled back; if an earlier statement should have cleared the way, give that a file of its own"
+			advice = "it was rolled back; if it is sound, split it into two files: until it commits, " +
+				"DuckDB is still bound by keys and indexes as they were"
 		}
 		return problemf(ErrFailed, "%s failed at %w\n%s", j.File, located(err), advice)
 	})

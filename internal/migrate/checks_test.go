@@ -134,7 +134,8 @@ func TestBadTargets(t *testing.T) {
 	p.opts.HistoryTable = ""
 	p.must(os.WriteFile(p.path("data.csv"), []byte("a\n1\n"), 0o600))
 	for database, words := range map[string]string{
-		"data.csv": "not a DuckDB database", "a?b.duckdb": "rename it", "no/such.duckdb": "folder does not exist",
+		"data.csv": "not a DuckDB database", "migrations": "not a DuckDB database",
+		"migrations/001__a.sql": "not a DuckDB database", "a?b.duckdb": "rename it", "no/such.duckdb": "folder does not exist",
 	} {
 		p.opts.Database = p.path(database)
 		p.refuses(nil, words)

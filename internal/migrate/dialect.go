@@ -52,6 +52,7 @@ var (
 	// A DuckDB file is open in another process, or in this one.
 	databaseBusy = regexp.MustCompile(`Could not set lock on file|File is already open in|being used by another process|` +
 		`same database file with a different configuration|Unique file handle conflict`)
+	notADatabase = regexp.MustCompile(`not a valid DuckDB database file|Is a directory`)
 	// A DuckDB transaction can write to only one database.
 	secondDatabase = regexp.MustCompile(`can only write to a single attached database`)
 	// A DuckDB transaction cannot alter or index a table whose rows it has updated or deleted.
@@ -60,7 +61,7 @@ var (
 	detachAfterUse = regexp.MustCompile(`transaction has outstanding work`)
 	// Until it commits, a DuckDB transaction is still bound by the keys and indexes that it let go of.
 	// The same words also report a real fault.
-	boundUntilCommit = regexp.MustCompile(`still referenced by a foreign key|an index depends on`)
+	boundUntilCommit = regexp.MustCompile(`still referenced by a foreign key|an index depends on|Failed to commit: .*constraint`)
 
 	sparkNoTable = regexp.MustCompile(`TABLE_OR_VIEW_NOT_FOUND|SCHEMA_NOT_FOUND`)
 	sparkNoPath  = regexp.MustCompile(`PATH_NOT_FOUND|DELTA_PATH_DOES_NOT_EXIST`)

@@ -86,6 +86,16 @@ func TestDiffOfAMigrationThatMakesTheKey(t *testing.T) {
 	p.noted("without its key")
 }
 
+func TestAColumnThatCannotBeComparedIsNotCalledUnchanged(t *testing.T) {
+	p := onDuckDB(t)
+	p.query("CREATE TABLE t AS SELECT 1 AS id, 1::UNION(n INT, s VARCHAR) AS u")
+	p.write("001__union.sql", "UPDATE t SET u = 2")
+	seen := p.watch("t=id")
+	p.applies(1)
+	p.saw(seen, "1 t +0 -0")
+	p.noted("u of t is left out")
+}
+
 func TestDiffLeavesTheMigrationsAlone(t *testing.T) {
 	p := onDuckDB(t)
 	p.opts.Engine.Init = "SET TimeZone = 'Asia/Tokyo'"
@@ -102,6 +112,8 @@ func TestAMisspelledDiffStopsTheRunBeforeItStarts(t *testing.T) {
 	p.write("001__create.sql", createT)
 	p.watch("ordres")
 	p.refuses(nil, "there is no table ordres")
+	p.watch("t=")
+	p.refuses(nil, "has no name")
 	p.hasStatus("1:pending")
 }
 

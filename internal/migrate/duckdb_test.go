@@ -51,6 +51,22 @@ func TestAFailedMigrationLeavesNothing(t *testing.T) {
 	}
 }
 
+func TestALimitThatLooksLikeAFaultIsRolledBackWithAdvice(t *testing.T) {
+	for _, sql := range []string{
+		"DELETE FROM child; DELETE FROM parent",
+		"DROP INDEX i; ALTER TABLE t DROP m",
+		"ALTER TABLE t ADD x INT; UPDATE t SET list = [2]; ALTER TABLE t ADD y INT",
+	} {
+		p := onDuckDB(t)
+		p.query(`CREATE TABLE parent (n INT PRIMARY KEY); CREATE TABLE child (n INT REFERENCES parent);
+			INSERT INTO parent VALUES (1); INSERT INTO child VALUES (1);
+			CREATE TABLE t (n INT PRIMARY KEY, m INT, list INT[]); INSERT INTO t VALUES (1, 1, [1]); CREATE INDEX i ON t (m)`)
+		p.write("001__sound.sql", sql)
+		p.refuses(lakediff.ErrMigrationFailed, "split it into two files")
+		p.hasStatus("1:pending")
+	}
+}
+
 func TestASessionEndsWithItsMigration(t *testing.T) {
 	p := onDuckDB(t)
 	p.opts.Engine.Init = "SET default_order = 'DESC'; CREATE TEMP MACRO kept() AS 7"

@@ -100,9 +100,9 @@ func (s *store) prepareDuckDB(ctx context.Context, purpose access) error {
 	}
 	own := databases[slices.IndexFunc(databases, func(row engine.Row) bool { return row.Bool(1) })]
 	s.catalog = own.Text(0)
-	if s.target.fileExists() && !own.Bool(2) && purpose == writing {
+	if s.target.fileExists() && !own.Bool(2) {
 		// DuckDB opens a CSV or Parquet file as a database in memory, where a migration would be lost.
-		return fmt.Errorf("%s is not a DuckDB database; give another --database", s.target.Database)
+		return s.target.errNotADatabase()
 	}
 	if purpose == rehearsing {
 		if err := s.do(ctx, "never_checkpoint", nil); err != nil {
@@ -128,6 +128,10 @@ func (s *store) prepareDuckDB(ctx context.Context, purpose access) error {
 		return fmt.Errorf("--history-table: %s is not in any attached database; attach it with --init", s.history)
 	}
 	return nil
+}
+
+func (t Target) errNotADatabase() error {
+	return fmt.Errorf("%s is not a DuckDB database; give another --database, or a name that is not taken", t.Database)
 }
 
 func (t Target) fileExists() bool {
@@ -157,6 +161,9 @@ func (t Target) connect(ctx context.Context, purpose access) (conn engine.Conn, 
 		if says(err, databaseBusy) {
 			return problemf(ErrLocked, "%s is open in another run or program; close that, or allow more time with --wait",
 				t.Database)
+		}
+		if says(err, notADatabase) {
+			return t.errNotADatabase()
 		}
 		return err
 	})
