@@ -65,8 +65,6 @@ func checkFindings(t *testing.T, findings []lakediff.Finding, want ...string) {
 	}
 }
 
-var byID = []string{"id"}
-
 // TestPlantedPatterns plants each cause in a column of its own. Each flag must then accept what it is offered for.
 func TestPlantedPatterns(t *testing.T) {
 	t.Parallel()
@@ -105,8 +103,8 @@ func TestPlantedPatterns(t *testing.T) {
 	}
 	left, right := writeSides(t, planted(strings.Join(before, ",")), planted(strings.Join(after, ",")))
 
-	found := causes(diffOrFail(t, left, right, lakediff.Options{Key: byID}).Findings)
-	accepting := lakediff.Options{Key: byID, SkipFindings: true}
+	found := causes(diffOrFail(t, left, right, byID).Findings)
+	accepting := lakediff.Options{Key: byID.Key, SkipFindings: true}
 	for i, p := range plants {
 		column := fmt.Sprint("c", i)
 		at := slices.IndexFunc(found, func(f lakediff.Finding) bool { return strings.HasPrefix(f.Path+"[", column+"[") })
@@ -196,7 +194,7 @@ func TestFindings(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			if c.opts.Key == nil {
-				c.opts.Key = byID
+				c.opts.Key = byID.Key
 			}
 			left, right := writeSides(t, c.left, c.right)
 			result := diffOrFail(t, left, right, c.opts)
@@ -219,7 +217,7 @@ func TestFindingsSeeSkippedPartitions(t *testing.T) {
 			writeParquet(t, db, filepath.Join(folder, side, "country="+country, "part.parquet"), planted(s)+" WHERE country = '"+country+"'")
 		}
 	}
-	result := diffOrFail(t, lakediff.Parquet(filepath.Join(folder, "left")), lakediff.Parquet(filepath.Join(folder, "right")), lakediff.Options{Key: byID})
+	result := diffOrFail(t, lakediff.Parquet(filepath.Join(folder, "left")), lakediff.Parquet(filepath.Join(folder, "right")), byID)
 	checkFindings(t, causes(result.Findings), "s concentration country = 'JP' 400/400")
 	if result.Left.FilesRead != 1 {
 		t.Errorf("%d files were read, want 1", result.Left.FilesRead)
@@ -229,7 +227,7 @@ func TestFindingsSeeSkippedPartitions(t *testing.T) {
 func TestScriptLeavesTheSameFindings(t *testing.T) {
 	t.Parallel()
 	left, right := writeSides(t, planted("country, d"), planted("country, if(country = 'US', d + 1, d) AS d"))
-	script, err := lakediff.Explain(t.Context(), left, right, lakediff.Options{Key: byID})
+	script, err := lakediff.Explain(t.Context(), left, right, byID)
 	if err != nil {
 		t.Fatal(err)
 	}
