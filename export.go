@@ -24,12 +24,13 @@ var exported = []string{
 // database with a table for each. Any other is a folder, which gets a Parquet file for each.
 //
 // Nothing is in place until all is written. An earlier export is replaced, but never an input or another database.
+// On Spark, the server writes a folder for each relation, and the summary last.
 func (r *Result) Export(ctx context.Context, target string) error {
 	switch {
 	case r.session == nil:
 		return errResultClosed
 	case r.session.server != nil:
-		return errors.New("--export is for DuckDB; on Spark, run the script of --explain and save its views")
+		return r.exportOnSpark(ctx, target)
 	case strings.Contains(target, "://"):
 		return fmt.Errorf("cannot export to %s: name a local folder or file", target)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/lakediff/lakediff/internal/snapshot"
 	"github.com/lakediff/lakediff/planner"
-	"github.com/lakediff/lakediff/sql"
 )
 
 // maxKeyTries bounds the passes over the data that the search for a key makes.
@@ -42,11 +41,7 @@ func (s *session) align(ctx context.Context, left, right *snapshot.Snapshot, opt
 
 // inferKey takes the candidates that are unique in a sample, and returns the first that is so in all the rows.
 func (s *session) inferKey(ctx context.Context, keyless *planner.Comparison, opts Options) ([]string, error) {
-	facts, err := s.probe(ctx, keyless, opts, false)
-	if err != nil {
-		return nil, err
-	}
-	compiled, err := planner.Compile(keyless, facts, sql.DuckDB)
+	compiled, err := s.compileAligned(ctx, keyless, opts, false)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +56,7 @@ func (s *session) inferKey(ctx context.Context, keyless *planner.Comparison, opt
 	if err := (&Program{session: s, compiled: compiled, progress: opts.Progress}).runSteps(ctx); err != nil {
 		return nil, err
 	}
-	candidates, err := s.conn.Query(ctx, query)
+	candidates, err := s.runner.Query(ctx, query)
 	if err != nil {
 		return nil, err
 	}
@@ -84,6 +79,6 @@ func (s *session) isUnique(ctx context.Context, compiled *planner.Program, colum
 	if err != nil {
 		return false, err
 	}
-	rows, err := s.conn.Query(ctx, query)
+	rows, err := s.runner.Query(ctx, query)
 	return err == nil && rows[0].Int(0) == 0, err
 }

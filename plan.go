@@ -36,16 +36,23 @@ func plan(ctx context.Context, left, right Source, opts Options, forLater bool) 
 }
 
 func (s *session) compile(ctx context.Context, left, right Source, opts Options, forLater bool) (*planner.Program, error) {
-	if s.server != nil || opts.Dialect == DialectSpark {
-		return s.compileForSpark(ctx, left, right, opts, forLater)
-	}
 	l, r, err := s.resolvePair(ctx, left, right, opts)
+	if err == nil && opts.Dialect == DialectSpark && s.server == nil {
+		l, r, err = s.servePair(ctx, l, r)
+	}
 	if err != nil {
 		return nil, err
 	}
 	comparison, err := s.align(ctx, l, r, opts)
 	if err != nil {
 		return nil, err
+	}
+	return s.compileAligned(ctx, comparison, opts, forLater)
+}
+
+func (s *session) compileAligned(ctx context.Context, comparison *planner.Comparison, opts Options, forLater bool) (*planner.Program, error) {
+	if s.server != nil || opts.Dialect == DialectSpark {
+		return compileForSpark(comparison, forLater)
 	}
 	facts, err := s.probe(ctx, comparison, opts, forLater)
 	if err != nil {

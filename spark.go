@@ -35,8 +35,8 @@ func (o Options) checkDialect(onlyPrinted bool) error {
 		return errors.New("a script for DuckDB cannot be made from what a Spark server sees; leave out --engine")
 	case o.Dialect == DialectSpark && !onSpark && !onlyPrinted:
 		return errors.New("--dialect is for --explain; to run on Spark, name the server with --engine sc://HOST:PORT")
-	case (onSpark || o.Dialect == DialectSpark) && o.InferKey:
-		return errors.New("--infer-key is for DuckDB; on Spark, give the key with -k")
+	case o.Dialect == DialectSpark && !onSpark && o.InferKey:
+		return errors.New("--infer-key has to read the data, so for Spark it needs --engine; or give the key with -k")
 	case (onSpark || o.Dialect == DialectSpark) && cmp.Or(o.Reader, ReaderAuto) != ReaderAuto:
 		return errors.New("--reader is for DuckDB: Spark reads tables itself")
 	}
@@ -77,14 +77,13 @@ func (s *session) identifyServed(ctx context.Context, source Source) (_ Source, 
 		return source, fmt.Errorf("%s is remote, and cannot be read offline", source.location)
 	}
 	if source.format == "" {
-		switch path.Ext(strings.TrimSuffix(strings.ToLower(source.location), ".gz")) {
-		case ".json", ".jsonl", ".ndjson":
-			source.format = snapshot.JSON
-		case ".csv", ".tsv":
+		if source.format = textExtensions[path.Ext(strings.TrimSuffix(strings.ToLower(source.location), ".gz"))]; source.format == anyText {
 			source.format = snapshot.CSV
 		}
 	}
 	switch {
+	case source.s3 != nil || source.catalog != nil:
+		err = errors.New("a Spark server reaches storage and catalogs with its own settings; leave out those of the source")
 	case source.location == "-":
 		err = errors.New("a Spark server cannot read standard input")
 	case strings.HasSuffix(source.location, ".metadata.json"):
@@ -106,35 +105,24 @@ func (s *session) resolveServedFiles(ctx context.Context, source Source) (*snaps
 }
 
 // compileForSpark has no files to probe or to skip: the server reads both sides whole.
-func (s *session) compileForSpark(ctx context.Context, left, right Source, opts Options, forLater bool) (*planner.Program, error) {
-	l, r, err := s.resolvePair(ctx, left, right, opts)
-	if err != nil {
+func compileForSpark(comparison *planner.Comparison, forLater bool) (*planner.Program, error) {
+	if err := comparison.CheckForSpark(); err != nil {
 		return nil, err
-	}
-	if s.server == nil {
-		if l, err = s.serve(ctx, l); err != nil {
-			return nil, fmt.Errorf("left side: %w", err)
-		}
-		if r, err = s.serve(ctx, r); err != nil {
-			return nil, fmt.Errorf("right side: %w", err)
-		}
-	}
-	comparison, err := planner.Align(l, r, opts.forPlanner())
-	if err == nil {
-		err = comparison.CheckForSpark()
-	}
-	if err != nil {
-		return nil, err
-	}
-	if runner, ok := s.runner.(*spark.Scripted); ok && !forLater {
-		if runner.CleanUp, err = sql.Spark.Render("clean_up", nil); err != nil {
-			return nil, err
-		}
 	}
 	return planner.Compile(comparison, planner.Facts{Scan: &planner.Scan{}, ForLater: forLater}, sql.Spark)
 }
 
-// serve turns what was pinned on this machine into what a server would see.
+// servePair turns what was pinned on this machine into what a server would see.
+func (s *session) servePair(ctx context.Context, left, right *snapshot.Snapshot) (l, r *snapshot.Snapshot, err error) {
+	if l, err = s.serve(ctx, left); err != nil {
+		return nil, nil, fmt.Errorf("left side: %w", err)
+	}
+	if r, err = s.serve(ctx, right); err != nil {
+		return nil, nil, fmt.Errorf("right side: %w", err)
+	}
+	return l, r, nil
+}
+
 func (s *session) serve(ctx context.Context, local *snapshot.Snapshot) (*snapshot.Snapshot, error) {
 	source := Operand(local.Operand).withRefSplit()
 	served, err := spark.Serve(local, source.location)

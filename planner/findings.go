@@ -36,7 +36,7 @@ type FindingStep struct {
 
 // addFindings writes the steps that fill diff_findings. The first only makes it, and is always needed.
 func (p *Program) addFindings() {
-	if p.Options.SkipFindings || p.Options.SchemaOnly || !p.templates.Has("spread") {
+	if p.Options.SkipFindings || p.Options.SchemaOnly {
 		return
 	}
 	f := &Findings{p.Plan, minPattern, minConcentration}

@@ -54,5 +54,8 @@ func typeChanged(left, right schema.Type) bool {
 	if (left.Inferred || right.Inferred) && left.IsNumber() && right.IsNumber() {
 		return false
 	}
+	if (left.ZoneUnstated || right.ZoneUnstated) && left.Kind == right.Kind {
+		return left.Nanos != right.Nanos
+	}
 	return left.String() != right.String()
 }

@@ -45,12 +45,6 @@ func (t Templates) Render(name string, data any) (string, error) {
 	return strings.ReplaceAll(strings.TrimSpace(text), keptLineEnd, "\n"), err
 }
 
-// Has reports whether there is a template of this name.
-func (t Templates) Has(name string) bool {
-	set, err := t.load()
-	return err == nil && set.Lookup(name) != nil
-}
-
 func render(set *template.Template, name string, data any) (string, error) {
 	var text strings.Builder
 	if err := set.ExecuteTemplate(&text, name, data); err != nil {

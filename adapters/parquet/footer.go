@@ -182,6 +182,7 @@ func (e *element) refineLeaf(t schema.Type) schema.Type {
 	case t.Kind == schema.Timestamp && t.Zoned && inNanos:
 		return schema.ZonedNanos()
 	case t.Kind == schema.Timestamp && e.physical == "INT96":
+		t.ZoneUnstated = true
 		t.Caveat = "INT96 timestamps are compared to the microsecond, and not the nanosecond"
 	case t.Kind == schema.Time && inNanos:
 		t.Caveat = "times in nanoseconds are compared to the microsecond"

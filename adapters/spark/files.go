@@ -14,8 +14,8 @@ import (
 	"github.com/lakediff/lakediff/sql"
 )
 
-// locate spells a path as the server is to see it. Only a server on this machine shares the working folder.
-func (c *Conn) locate(path string) (string, error) {
+// Locate spells a path as the server is to see it. Only a server on this machine shares the working folder.
+func (c *Conn) Locate(path string) (string, error) {
 	switch {
 	case strings.Contains(path, ":/") || strings.HasPrefix(path, "/"):
 		return strings.TrimSuffix(path, "/"), nil
@@ -49,7 +49,7 @@ func fileOptions(pattern string, recursive bool) map[string]string {
 
 // FolderFormat says whether a path is the folder of a Delta or an Iceberg table. For any other it returns Parquet.
 func (c *Conn) FolderFormat(ctx context.Context, path string) (snapshot.Format, error) {
-	path, err := c.locate(path)
+	path, err := c.Locate(path)
 	if err != nil {
 		return "", err
 	}
@@ -67,7 +67,7 @@ func (c *Conn) FolderFormat(ctx context.Context, path string) (snapshot.Format, 
 
 // Files describes the Parquet or JSON files at a path, which may be a folder or a pattern.
 func (c *Conn) Files(ctx context.Context, format snapshot.Format, path string) (*snapshot.Snapshot, error) {
-	path, err := c.locate(path)
+	path, err := c.Locate(path)
 	if err != nil {
 		return nil, err
 	}

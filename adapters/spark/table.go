@@ -64,7 +64,7 @@ func detail(rows []engine.Row, name string) string {
 func (c *Conn) tableName(format snapshot.Format, text string) ([]string, error) {
 	switch format {
 	case snapshot.Delta:
-		path, err := c.locate(text)
+		path, err := c.Locate(text)
 		return []string{"delta", path}, err
 	case snapshot.Iceberg:
 		return icebergName(text)

@@ -84,6 +84,8 @@ func asSparkReads(t schema.Type) schema.Type {
 		return schema.ListOf(asSparkReads(*t.Elem))
 	case t.Kind == schema.Map:
 		return schema.MapOf(asSparkReads(*t.Key), asSparkReads(*t.Elem))
+	case t.ZoneUnstated:
+		t.Zoned = true
 	case t.Kind == schema.JSON:
 		return schema.Of(schema.Text)
 	case t.Unsigned && t.Bits == 64:

@@ -50,6 +50,9 @@ type Type struct {
 	Zoned bool // Time, Timestamp.
 	Nanos bool // Timestamp. The engine has no zoned nanoseconds, so never with Zoned.
 
+	// ZoneUnstated marks a Timestamp whose file does not say whether it has a zone, as with Parquet's INT96.
+	ZoneUnstated bool
+
 	// Required marks a Struct that is never NULL, so that some of its fields can be read without the others.
 	Required bool
 
