@@ -291,3 +291,18 @@ func TestIcebergRefusesWhatItCannotRead(t *testing.T) {
 		t.Errorf("without the variant: %+v", r.Summary)
 	}
 }
+
+func TestIcebergFilesWithNoIDsAreNotLeftToTheExtension(t *testing.T) {
+	testenv.Extensions(t)
+	t.Setenv("LAKEDIFF_OFFLINE", "1")
+	folder := icebergCopy(t, "partitions", "", "")
+	files, _ := filepath.Glob(folder + "/data/*/*.parquet")
+	flat, _ := filepath.Glob(folder + "/data/*.parquet")
+	for _, path := range append(files, flat...) {
+		writeParquet(t, openDuckDB(t), path, "SELECT 1 AS id")
+	}
+	table := lakediff.Iceberg(folder)
+	for _, reader := range []lakediff.Reader{lakediff.ReaderAuto, lakediff.ReaderExtension} {
+		_ = icebergRefusal(t, table, table, lakediff.Options{Reader: reader, FullScan: true}, "no field ids")
+	}
+}

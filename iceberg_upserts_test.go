@@ -124,6 +124,7 @@ func TestIcebergUpsertStreamAgreesWithAModel(t *testing.T) {
 		sources, states = append(sources, table.commit(number)), append(states, maps.Clone(rows))
 	}
 
+	onlyDeletedRows := 0
 	for range 12 {
 		l, r := random.IntN(commits), random.IntN(commits)
 		want := lakediff.Summary{LeftRows: int64(len(states[l])), RightRows: int64(len(states[r]))}
@@ -145,6 +146,10 @@ func TestIcebergUpsertStreamAgreesWithAModel(t *testing.T) {
 			if joins := strings.Count(result.SQL(), "ANTI JOIN read_parquet"); joins > 12 {
 				t.Errorf("the program has %d joins with delete files", joins)
 			}
+			onlyDeletedRows += strings.Count(result.SQL(), "SEMI JOIN read_parquet")
 		}
+	}
+	if onlyDeletedRows == 0 {
+		t.Error("files that only gained equality deletes are compared whole")
 	}
 }

@@ -3,8 +3,10 @@ package lakediff
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 
+	"github.com/lakediff/lakediff/adapters/duckdb"
 	"github.com/lakediff/lakediff/adapters/parquet"
 	"github.com/lakediff/lakediff/internal/snapshot"
 	"github.com/lakediff/lakediff/planner"
@@ -15,6 +17,9 @@ var sides = []planner.Side{planner.Left, planner.Right}
 // probe finds out what the planner needs to know about the files: which to read, how, and in what ranges.
 func (s *session) probe(ctx context.Context, c *planner.Comparison, opts Options, forLater bool) (planner.Facts, error) {
 	facts := planner.Facts{Extension: map[planner.Side]bool{}, ForLater: forLater}
+	if forLater {
+		facts.ExtensionFolder = os.Getenv(duckdb.ExtensionDirVariable)
+	}
 	if c.Options.SchemaOnly {
 		facts.Scan = &planner.Scan{}
 		return facts, nil
@@ -134,7 +139,7 @@ func (s *session) readFooters(ctx context.Context, pieces []planner.Piece) error
 	}
 	for _, piece := range pieces {
 		want(piece.Path, &piece.Written)
-		for _, deletes := range piece.EqualityDeletes {
+		for _, deletes := range slices.Concat(piece.EqualityDeletes, piece.Matching) {
 			want(deletes.Path, &deletes.Written)
 		}
 	}

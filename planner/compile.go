@@ -59,6 +59,9 @@ func Compile(c *Comparison, facts Facts, templates sql.Templates) (*Program, err
 	p := &Program{Plan: plan, templates: templates}
 	p.Header, p.Footer = p.render("header", plan), p.render("footer", plan)
 
+	if facts.ExtensionFolder != "" && len(facts.Access.Extensions)+len(plan.Extensions()) > 0 {
+		p.add(Step{Title: "setting up", Role: RoleAccess}, "extension_folder", facts.ExtensionFolder)
+	}
 	if len(facts.Access.Extensions) > 0 {
 		p.add(Step{Title: "setting up", Role: RoleAccess}, "access", facts.Access)
 	}

@@ -74,14 +74,10 @@ func finderFor(s *snapshot.Snapshot, written *snapshot.Written) finder {
 	switch {
 	case s.Table == nil:
 		return findByName
-	case s.Table.FindByID && hasIDs(written):
+	case s.Table.FindByID && written.HasIDs():
 		return findByID
 	}
 	return findByStoredName
-}
-
-func hasIDs(written *snapshot.Written) bool {
-	return slices.ContainsFunc(written.Columns, func(f schema.Field) bool { return f.ID != "" })
 }
 
 func (find finder) convert(from, to schema.Type, depth int) *Conversion {

@@ -16,6 +16,8 @@ type EqualityDeletes struct {
 	// Renamed is as in a FileGroup.
 	Renamed []string
 	Terms   []EqualityTerm
+	// Only keeps the rows that match, in place of dropping them.
+	Only bool
 	// Sequences and Partitions are set where some delete files do not apply to some data files for that reason.
 	Sequences, Partitions *FileNumbers
 }
@@ -29,10 +31,31 @@ type EqualityTerm struct {
 // FileNumbers has a number for each data file of a group, and for each delete file.
 type FileNumbers struct{ OfData, OfDeletes []int64 }
 
-// groupEqualityDeletes plans the deletes of pieces whose files have the columns stored.
-func groupEqualityDeletes(s *snapshot.Snapshot, pieces []Piece, stored []schema.Field) ([]EqualityDeletes, error) {
+// deletesOf picks some of the delete files that bear on a piece.
+type deletesOf func(Piece) []*snapshot.EqualityDelete
+
+// withEqualityDeletes applies the deletes of pieces whose files have the columns stored. Rows that must match one of
+// several kinds of delete file make a group for each kind, which leaves out the rows of the groups before it.
+func (g *FileGroup) withEqualityDeletes(s *snapshot.Snapshot, pieces []Piece, stored []schema.Field) ([]*FileGroup, error) {
+	var err error
+	g.Deletes, err = groupEqualityDeletes(s, pieces, stored, func(p Piece) []*snapshot.EqualityDelete { return p.EqualityDeletes })
+	if err != nil || pieces[0].Matching == nil {
+		return []*FileGroup{g}, err
+	}
+	matching, err := groupEqualityDeletes(s, pieces, stored, func(p Piece) []*snapshot.EqualityDelete { return p.Matching })
+	groups := make([]*FileGroup, len(matching))
+	for i, kind := range matching {
+		group := *g
+		kind.Only = true
+		group.Deletes = slices.Concat([]EqualityDeletes{kind}, g.Deletes, matching[:i])
+		groups[i] = &group
+	}
+	return groups, err
+}
+
+func groupEqualityDeletes(s *snapshot.Snapshot, pieces []Piece, stored []schema.Field, of deletesOf) ([]EqualityDeletes, error) {
 	var groups []EqualityDeletes
-	for _, files := range alikeDeletes(pieces) {
+	for _, files := range alikeDeletes(pieces, of) {
 		var group EqualityDeletes
 		for _, d := range files {
 			group.Paths = append(group.Paths, d.Path)
@@ -65,11 +88,11 @@ func groupEqualityDeletes(s *snapshot.Snapshot, pieces []Piece, stored []schema.
 }
 
 // alikeDeletes sorts the delete files of the pieces into those that one join can apply.
-func alikeDeletes(pieces []Piece) [][]*snapshot.EqualityDelete {
+func alikeDeletes(pieces []Piece, of deletesOf) [][]*snapshot.EqualityDelete {
 	var groups [][]*snapshot.EqualityDelete
 	seen := map[*snapshot.EqualityDelete]bool{}
 	for _, p := range pieces {
-		for _, d := range p.EqualityDeletes {
+		for _, d := range of(p) {
 			if seen[d] {
 				continue
 			}

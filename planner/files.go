@@ -5,7 +5,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -36,25 +35,18 @@ type GroupColumn struct {
 	PerFile []snapshot.Literal
 }
 
-// FilePositions are rows of one file of a group.
-type FilePositions struct {
-	File int
-	// Runs is such as "3,7-9".
-	Runs string
-}
-
 // groupFiles plans the reading of pieces as the wanted columns of a snapshot.
 func groupFiles(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) ([]*FileGroup, error) {
 	type identity struct {
-		written               *snapshot.Written
-		only, except, deletes bool
-		partitions            string
+		written                         *snapshot.Written
+		only, except, deletes, matching bool
+		partitions                      string
 	}
 	var order []identity
 	members := map[identity][]Piece{}
 	for _, p := range pieces {
 		id := identity{
-			p.Written, p.Within != nil, p.Within == nil && p.Except != nil, p.EqualityDeletes != nil,
+			p.Written, p.Within != nil, p.Within == nil && p.Except != nil, p.EqualityDeletes != nil, p.Matching != nil,
 			strings.Join(slices.Sorted(maps.Keys(p.Partition)), "\x00"),
 		}
 		if members[id] == nil {
@@ -62,17 +54,13 @@ func groupFiles(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) ([]
 		}
 		members[id] = append(members[id], p)
 	}
-	groups := make([]*FileGroup, len(order))
-	for i, id := range order {
-		var err error
-		if groups[i], err = newFileGroup(s, wanted, members[id]); err != nil {
+	var groups []*FileGroup
+	for _, id := range order {
+		alike, err := groupAlike(s, wanted, members[id])
+		if err != nil {
 			return nil, err
 		}
-		for _, column := range groups[i].Columns {
-			if err := column.check(); err != nil {
-				return nil, fmt.Errorf("%s: column %s: %w", groups[i].Paths[0], column.Name, err)
-			}
-		}
+		groups = append(groups, alike...)
 	}
 	return groups, nil
 }
@@ -97,24 +85,26 @@ func (c *Conversion) check() error {
 	return nil
 }
 
-func newFileGroup(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) (*FileGroup, error) {
+// groupAlike plans the reading of pieces that have one schema, and the same kinds of deletes.
+func groupAlike(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) ([]*FileGroup, error) {
 	first := pieces[0]
 	// Its columns would all be read as NULL, which would make any two such files alike.
 	isMapped := func(f schema.Field) bool { return len(f.StoredAs) > 0 }
-	if s.Table != nil && s.Table.FindByID && !hasIDs(first.Written) && !slices.ContainsFunc(s.Columns, isMapped) {
+	if s.Table != nil && s.Table.FindByID && !first.Written.HasIDs() && !slices.ContainsFunc(s.Columns, isMapped) {
 		return nil, fmt.Errorf("%s has no field ids, and the table has no name mapping to find its columns by", first.Path)
 	}
 	g := &FileGroup{Only: first.Within != nil}
 	for i, p := range pieces {
 		g.Paths = append(g.Paths, p.Path)
 		if p.Within != nil {
-			g.Positions = append(g.Positions, FilePositions{i, runsOf(roaring64.AndNot(p.Within.Rows, p.excepted()))})
+			g.Positions = append(g.Positions, listPositions(i, roaring64.AndNot(p.Within.Rows, p.excepted())))
 		} else if deleted := p.excepted(); !deleted.IsEmpty() {
-			g.Positions = append(g.Positions, FilePositions{i, runsOf(deleted)})
+			g.Positions = append(g.Positions, listPositions(i, deleted))
 		}
 	}
 	stored := first.Written.Columns
-	if g.Positions != nil || len(first.Partition) > 0 || first.EqualityDeletes != nil {
+	hasDeletes := g.Positions != nil || first.EqualityDeletes != nil || first.Matching != nil
+	if hasDeletes || len(first.Partition) > 0 {
 		stored, g.Renamed = freeVirtualNames(stored)
 	}
 
@@ -122,17 +112,18 @@ func newFileGroup(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) (
 	// Fields are matched against the whole schema, so that leaving one out cannot change what another one finds.
 	all := schema.WithAliases(s.Columns)
 	found := find(all, stored)
-	g.IsPlain = g.Renamed == nil && g.Positions == nil && first.EqualityDeletes == nil
+	g.IsPlain = g.Renamed == nil && !hasDeletes
 	for i, place := range findBySQLName(wanted, all) {
 		column := GroupColumn{FieldConversion: find.convertField(stored, found[place], wanted[i], 0)}
 		if _, ok := first.Partition[column.Name]; ok && (column.Source == "" || s.Table != nil && s.Table.PartitionsWin) {
 			column = partitionColumn(wanted[i], pieces)
 		}
+		if err := column.check(); err != nil {
+			return nil, fmt.Errorf("%s: column %s: %w", first.Path, column.Name, err)
+		}
 		g.Columns, g.IsPlain = append(g.Columns, column), g.IsPlain && column.IsPlain()
 	}
-	var err error
-	g.Deletes, err = groupEqualityDeletes(s, pieces, stored)
-	return g, err
+	return g.withEqualityDeletes(s, pieces, stored)
 }
 
 // freeVirtualNames renames the columns that would hide the engine's own file_index and file_row_number.
@@ -158,20 +149,4 @@ func partitionColumn(f schema.Field, pieces []Piece) GroupColumn {
 		column.PerFile = values
 	}
 	return column
-}
-
-func runsOf(rows *roaring64.Bitmap) string {
-	var runs []byte
-	for next := rows.Iterator(); next.HasNext(); {
-		first := next.Next()
-		last := first
-		for next.HasNext() && next.PeekNext() == last+1 {
-			last = next.Next()
-		}
-		runs = strconv.AppendUint(append(runs, ','), first, 10)
-		if last > first {
-			runs = strconv.AppendUint(append(runs, '-'), last, 10)
-		}
-	}
-	return strings.TrimPrefix(string(runs), ",")
 }

@@ -19,6 +19,8 @@ type Facts struct {
 	Spans []snapshot.Span
 	// Access is what reaching the remote files takes.
 	Access snapshot.Access
+	// ExtensionFolder is where a printed program finds the extensions, if they are not in the usual place.
+	ExtensionFolder string
 	// ForLater says that the program is printed, to be run when the files may have changed.
 	ForLater bool
 }

@@ -37,7 +37,7 @@ func (c *Comparison) Prove(scan *Scan) Proof {
 func (p Piece) Count() int64 {
 	loaded := !slices.ContainsFunc(p.Except, func(deleted *snapshot.Positions) bool { return deleted.Rows == nil })
 	switch {
-	case p.EqualityDeletes != nil:
+	case p.EqualityDeletes != nil || p.Matching != nil:
 		return snapshot.Unknown
 	case p.Within != nil && p.Within.Rows != nil && loaded:
 		return int64(roaring64.AndNot(p.Within.Rows, p.excepted()).GetCardinality())

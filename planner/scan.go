@@ -1,8 +1,6 @@
 package planner
 
 import (
-	"cmp"
-	"maps"
 	"reflect"
 	"slices"
 
@@ -18,22 +16,6 @@ type Scan struct {
 	// Consulted are shared rows that are still needed: for their keys, or because only reading them can count them.
 	// Skipped are the other shared rows. Both are files of the right side.
 	Consulted, Skipped []Piece
-}
-
-// Piece is some of the rows of a file.
-type Piece struct {
-	*snapshot.File
-	// Within, if set, limits the piece to these rows. None of Except are in it.
-	Within *snapshot.Positions
-	Except []*snapshot.Positions
-}
-
-func wholeFile(f *snapshot.File) Piece {
-	return Piece{File: f, Except: present(f.Deleted)}
-}
-
-func present(positions ...*snapshot.Positions) []*snapshot.Positions {
-	return slices.DeleteFunc(positions, func(p *snapshot.Positions) bool { return p == nil })
 }
 
 // FullScan reads every file of both sides.
@@ -98,25 +80,15 @@ func (c *Comparison) ScanExcept(twins map[int]int) *Scan {
 	var shared []Piece
 	paired := make([]bool, len(right))
 	for i := range left {
-		l := &left[i]
+		var common Piece
 		j, ok := twins[i]
-		if !ok || !c.samePartition(l, &right[j]) || !sameEqualityDeletes(l, &right[j]) {
-			scan.Left = append(scan.Left, wholeFile(l))
-			continue
+		if ok = ok && c.samePartition(&left[i], &right[j]); ok {
+			common, ok = scan.split(&left[i], &right[j])
 		}
-		r := &right[j]
-		paired[j] = true
-		if positionsID(l) == positionsID(r) {
-			shared = append(shared, wholeFile(r))
-			continue
-		}
-		// Only the deletes changed, so only the rows that one side has deleted can differ.
-		shared = append(shared, Piece{File: r, Except: present(l.Deleted, r.Deleted)})
-		if r.Deleted != nil {
-			scan.Left = append(scan.Left, Piece{File: l, Within: r.Deleted, Except: present(l.Deleted)})
-		}
-		if l.Deleted != nil {
-			scan.Right = append(scan.Right, Piece{File: r, Within: l.Deleted, Except: present(r.Deleted)})
+		if ok {
+			shared, paired[j] = append(shared, common), true
+		} else {
+			scan.Left = append(scan.Left, wholeFile(&left[i]))
 		}
 	}
 	for j := range right {
@@ -134,6 +106,34 @@ func (c *Comparison) ScanExcept(twins map[int]int) *Scan {
 		}
 	}
 	return scan
+}
+
+// split returns the rows that two versions of a file share, and adds the rest to the scan. Only the deletes can have
+// changed, so the rest are rows that one side has deleted. It gives up where the deletes changed in several ways at once.
+func (s *Scan) split(left, right *snapshot.File) (shared Piece, ok bool) {
+	samePositions := positionsID(left) == positionsID(right)
+	onlyLeft, onlyRight := deletesOnlyIn(left, right), deletesOnlyIn(right, left)
+	switch {
+	case onlyLeft == nil && onlyRight == nil && samePositions:
+		return wholeFile(right), true
+	case onlyLeft == nil && onlyRight == nil:
+		if right.Deleted != nil {
+			s.Left = append(s.Left, Piece{File: left, Within: right.Deleted, Except: present(left.Deleted)})
+		}
+		if left.Deleted != nil {
+			s.Right = append(s.Right, Piece{File: right, Within: left.Deleted, Except: present(right.Deleted)})
+		}
+		return Piece{File: right, Except: present(left.Deleted, right.Deleted)}, true
+	case onlyLeft == nil && samePositions:
+		s.Left = append(s.Left, Piece{File: left, Except: present(left.Deleted), Matching: onlyRight})
+		return wholeFile(right), true
+	case onlyRight == nil && samePositions:
+		s.Right = append(s.Right, Piece{File: right, Except: present(right.Deleted), Matching: onlyLeft})
+		common := *right
+		common.EqualityDeletes = left.EqualityDeletes
+		return wholeFile(&common), true
+	}
+	return Piece{}, false
 }
 
 func positionsID(f *snapshot.File) string {
@@ -158,9 +158,18 @@ func (c *Comparison) samePartition(left, right *snapshot.File) bool {
 	})
 }
 
-func sameEqualityDeletes(left, right *snapshot.File) bool {
-	return slices.EqualFunc(left.EqualityDeletes, right.EqualityDeletes,
-		func(l, r *snapshot.EqualityDelete) bool { return l.Path == r.Path })
+// deletesOnlyIn lists the equality deletes that apply to one version of a file, and not to the other.
+func deletesOnlyIn(file, other *snapshot.File) (only []*snapshot.EqualityDelete) {
+	inOther := make(map[string]bool, len(other.EqualityDeletes))
+	for _, d := range other.EqualityDeletes {
+		inOther[d.Path] = true
+	}
+	for _, d := range file.EqualityDeletes {
+		if !inOther[d.Path] {
+			only = append(only, d)
+		}
+	}
+	return only
 }
 
 // Shares reports whether the sides have any rows in common that are not compared.
@@ -174,24 +183,9 @@ func (s *Scan) Of(side Side) []Piece {
 	return s.Right
 }
 
-// Positions lists the deletes of the pieces that must be loaded before they can be read.
-func Positions(pieces []Piece) []*snapshot.Positions {
-	needed := map[*snapshot.Positions]bool{}
-	for _, piece := range pieces {
-		for _, p := range present(append(slices.Clone(piece.Except), piece.Within)...) {
-			needed[p] = true
-		}
-	}
-	return slices.SortedFunc(maps.Keys(needed), func(a, b *snapshot.Positions) int { return cmp.Compare(a.ID, b.ID) })
-}
-
 // Uncounted lists the skipped pieces whose deletes must be loaded to count their rows.
 func (s *Scan) Uncounted() []Piece {
 	return slices.DeleteFunc(slices.Clone(s.Skipped), func(p Piece) bool { return p.countsItself() })
-}
-
-func (p Piece) countsItself() bool {
-	return len(p.Except) == 0 || len(p.Except) == 1 && p.Except[0].Count != snapshot.Unknown
 }
 
 // SkippedRows counts the rows that are not read at all.
@@ -208,14 +202,6 @@ func (s *Scan) SkippedRows() int64 {
 		}
 	}
 	return rows
-}
-
-func (p Piece) excepted() *roaring64.Bitmap {
-	all := roaring64.New()
-	for _, positions := range p.Except {
-		all.Or(positions.Rows)
-	}
-	return all
 }
 
 // DropEmpty removes the pieces that turn out to have no rows, once their deletes are loaded.

@@ -1,11 +1,16 @@
 package iceberg
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
 
 	iceberggo "github.com/apache/iceberg-go"
+
+	"github.com/lakediff/lakediff/adapters/parquet"
+	"github.com/lakediff/lakediff/internal/schema"
+	"github.com/lakediff/lakediff/internal/snapshot"
 )
 
 // extensionFault says why DuckDB's iceberg extension must not read a version, or nothing if it may.
@@ -36,6 +41,24 @@ func (t *Table) extensionFault(pin pin, live contents) string {
 var newType = regexp.MustCompile(`"(type|element|key|value)"\s*:\s*"(timestamptz_ns|unknown|geography)`)
 
 func hasNewType(s schemaJSON) bool { return newType.Match(s.text) }
+
+// unmappedFault looks for files whose columns nothing can find. The extension would make any two of them alike.
+func (t *Table) unmappedFault(ctx context.Context, s *snapshot.Snapshot) (string, error) {
+	if slices.ContainsFunc(s.Columns, func(f schema.Field) bool { return len(f.StoredAs) > 0 }) {
+		return "", nil
+	}
+	paths := make([]string, len(s.Files))
+	for i, file := range s.Files {
+		paths[i] = file.Path
+	}
+	footers, err := parquet.ReadFooters(ctx, t.access.store, paths)
+	for _, footer := range footers {
+		if !footer.Written.HasIDs() {
+			return "it reads files with no field ids as all NULL, when the table has no name mapping", nil
+		}
+	}
+	return "", err
+}
 
 // movedFault knows that the extension ignores the recorded location, and guesses from "data/" in each path.
 func (t *Table) movedFault(live contents) string {

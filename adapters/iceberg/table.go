@@ -65,6 +65,7 @@ func (t *Table) Snapshot(ctx context.Context, r ref.Ref) (*snapshot.Snapshot, er
 		}
 	}
 	result.Table.ExtensionFault = t.extensionFault(pin, live)
+	result.Table.ExtensionFileFault = func(ctx context.Context) (string, error) { return t.unmappedFault(ctx, result) }
 	return result, nil
 }
 

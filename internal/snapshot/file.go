@@ -3,6 +3,7 @@ package snapshot
 import (
 	"context"
 	"math/big"
+	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -48,6 +49,11 @@ type File struct {
 // Written is the schema in a Parquet footer.
 type Written struct {
 	Columns []schema.Field
+}
+
+// HasIDs reports whether the file carries field ids.
+func (w *Written) HasIDs() bool {
+	return slices.ContainsFunc(w.Columns, func(f schema.Field) bool { return f.ID != "" })
 }
 
 // Positions are the rows of a file that a deletion vector or position delete files remove, counted from zero.
