@@ -83,6 +83,7 @@ func TestPlantedPatterns(t *testing.T) {
 		{"f", "f::FLOAT", "truncation cut to the precision of FLOAT"},
 		{"t", "t + INTERVAL 1 HOUR", "time_shift moved by +1h"},
 		{"t::TIMESTAMPTZ", "t::TIMESTAMPTZ - INTERVAL 330 MINUTES", "time_shift moved by -5.5h"},
+		{"t::TIME", "date_trunc('second', t)::TIME", "truncation truncated to a multiple of 1s"},
 		{"t::DATE", "t::DATE + 1", "time_shift moved by +1d"},
 		{"t", "date_trunc('millisecond', t)", "truncation truncated to a multiple of 1ms"},
 		{"t", "t::DATE", "truncation truncated to a multiple of 1d"},

@@ -37,7 +37,7 @@ def opened(chromium: str, report: str) -> Iterator[Page]:
 
 def check_filters(page: Page) -> None:
     def shown(kind: str) -> int:
-        return page.locator(f"[data-kind={kind}] .row:not([hidden])").count()
+        return int(page.locator(f"[data-kind={kind}] .row:not([hidden])").count())
 
     changed, added = shown("changed"), shown("added")
     assert changed > 0 and added > 0 and shown("removed") > 0

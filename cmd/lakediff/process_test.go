@@ -87,3 +87,19 @@ func TestProgressMakesWayForOutput(t *testing.T) {
 		}
 	}
 }
+
+func TestColorIsForStdoutOnly(t *testing.T) {
+	inFolderWith(t, manyAddedRows)
+	var screen strings.Builder
+	terminal := &console{stdout: &screen, stderr: &screen, color: true, progress: &progressBar{}}
+	for _, destination := range []string{"-", "report.txt"} {
+		err := execute(t.Context(), terminal, []string{"a.parquet", "b.parquet", "--summary", "-o", destination})
+		if !errors.Is(err, errDifferent) {
+			t.Fatal(err)
+		}
+	}
+	file, err := os.ReadFile("report.txt")
+	if err != nil || strings.Contains(string(file), "\x1b") || !strings.Contains(screen.String(), "\x1b[32m+20,000 added\x1b[0m") {
+		t.Errorf("the screen got %q and the file %q: %v", screen.String(), file, err)
+	}
+}
