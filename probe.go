@@ -37,6 +37,11 @@ func (s *session) probe(ctx context.Context, c *planner.Comparison, opts Options
 			return facts, fmt.Errorf("%s side: %w", side, err)
 		}
 	}
+	if !opts.FullScan && !forLater {
+		if facts.Scan.SharedText, err = s.dropSharedRows(ctx, c); err != nil {
+			return facts, err
+		}
+	}
 	if err := s.probeInputs(ctx, c); err != nil {
 		return facts, err
 	}

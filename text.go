@@ -78,6 +78,7 @@ func (s Source) textFormat() snapshot.Format {
 type opened struct {
 	pinned    *snapshot.Snapshot
 	json      *text.JSON
+	csv       *text.Input
 	source    Source
 	unchanged func() error
 	err       error
@@ -109,15 +110,13 @@ func (s *session) resolveSides(ctx context.Context, left, right Source, opts Opt
 	}
 	var against [2][]schema.Field
 	for i, side := range both {
-		if side.pinned != nil {
+		if s.csvFiles[i] = side.csv; side.pinned != nil {
 			against[1-i] = side.pinned.Columns
 		}
 	}
 	if both[0].json != nil && both[1].json != nil {
 		// United types never differ, which would leave a comparison of the schemas alone with nothing to find.
-		if !opts.SchemaOnly && !opts.StructuralOnly {
-			text.Unite(both[0].json, both[1].json, opts.Rename)
-		}
+		text.Unite(both[0].json, both[1].json, opts.Rename, opts.SchemaOnly)
 	}
 	for i := range both {
 		if both[i].pinned, err = both[i].settle(ctx, against[i]); err != nil {
@@ -163,6 +162,7 @@ func (s *session) open(ctx context.Context, source Source, columnsOnly bool) (o 
 	if err == nil && (format == snapshot.JSON || format == anyText && input.LooksLikeJSON()) {
 		o.json, err = input.JSON(ctx)
 	} else if err == nil {
+		o.csv = input
 		o.pinned, err = input.CSV(ctx, columnsOnly)
 	}
 	if err != nil {
@@ -186,6 +186,15 @@ func (o opened) settle(ctx context.Context, against []schema.Field) (pinned *sna
 		pinned.Operand, pinned.Unchanged = o.source.String(), o.unchanged
 	}
 	return pinned, nil
+}
+
+// dropSharedRows spares the engine the rows that two large CSV files have in common, and returns how many they are.
+func (s *session) dropSharedRows(ctx context.Context, c *planner.Comparison) (int64, error) {
+	key := c.KeyForSharedRows()
+	if key == nil {
+		return 0, nil
+	}
+	return text.DropSharedRows(ctx, s.csvFiles, [2]*snapshot.TextFile{c.Snapshot(sides[0]).Text, c.Snapshot(sides[1]).Text}, key)
 }
 
 // checkRowCounts makes sure that the engine saw as many rows in a text file as there are.

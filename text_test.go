@@ -98,7 +98,8 @@ func TestEveryWayOfSavingGivesTheSameDiff(t *testing.T) {
 		"German":            in(charmap.Windows1252, german),
 		"sep line":          "sep=;\r\n" + german,
 		"title, empty rows": "Orders,,,,,\n,,,,,\n\n" + with("\n3", "\n\n,,,,,\n3") + ",,,,,\n",
-		"spaces":            with(", ", ", ", ",", ", ", "\n3", "\n3"),
+		"spaces":            with(", ", ", ", ",", ", "),
+		"spaces, some":      with(", ", ", ", `,"`, `,"`, ",", ", "),
 		"line of spaces":    with("\n3", "\n  \n3", "id,city", " ID , city"),
 		"empty last column": with("\n", ",\n"),
 		"Spark's escapes":   with(`""€""`, `\"€\"`),
@@ -162,7 +163,7 @@ func TestTextFiles(t *testing.T) {
 		"keys in two cases": {left: `{"id":1,"a":1,"A":2,"":3}`, right: `{"id":1,"A":4,"":3,"a":1}`, want: `~ {"id":1} A: 2 → 4`},
 		"against a map":     {left: `{"id":1,"v":{"a":1,"b":2}}`, right: "SELECT 1 id, MAP {'b': 2, 'a': 1} v"},
 		"no rows":           {left: `[]`, right: `{"id":1}`, want: `+ {"id":1}`},
-		"schemas alone":     {left: `{"id":1}`, right: `{"id":"1"}`, options: &lakediff.Options{SchemaOnly: true}, want: "schema type_changed id"},
+		"schemas alone":     {left: `{"id":1}`, right: `{"id":"1","x":1}`, options: &lakediff.Options{SchemaOnly: true}, want: "schema type_changed id"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -201,5 +202,56 @@ func TestExplainTextFiles(t *testing.T) {
 	for _, content := range []string{"id,v\n1,\x80\n", "id,v\r\n1,2\n", `{"id":1,"v":0.12345678901234567891}`} {
 		_, err := lakediff.Explain(t.Context(), sourceOf(t, content), right, byID)
 		wantChanges(t, fmt.Sprint("error: ", err), "error: a DuckDB shell cannot read")
+	}
+}
+
+func TestNotesExplainWholeColumnsThatDiffer(t *testing.T) {
+	for _, c := range [][3]string{
+		{"id,v\n1,45335\n", "SELECT 1 id, DATE '2024-02-13' v", "serial numbers"},
+		{"id;v\n1;1,5\n", "id,v\n1,1.5\n2,n/a\n", "the right side has more than numbers"},
+		{`{"id":1}`, `{"id":"1"}`, "numbers in one file and strings in the other"},
+	} {
+		result, err := lakediff.Diff(t.Context(), sourceOf(t, c[0]), sourceOf(t, c[1]), byID)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if closeOrFail(t, result); !strings.Contains(strings.Join(result.Notes, "\n"), c[2]) {
+			t.Errorf("got the notes %q, want %q", result.Notes, c[2])
+		}
+	}
+}
+
+func TestSkippingSharedRowsChangesNoAnswer(t *testing.T) {
+	var rows strings.Builder
+	for id := range 21_000 {
+		fmt.Fprintf(&rows, "%d,\"v,%d\"\n", id, id%7)
+	}
+	old := "id,v\n" + rows.String()
+	edited := strings.NewReplacer("\n9,\"v,2\"", "", "\n100,\"v,2\"", "\n100,x").Replace(old) + "30000,y\n"
+	const changes = `- {"id":"9","v":"v,2"}; + {"id":"30000","v":"y"}; ~ {"id":"100"} v: "v,2" → "x"`
+	for name, c := range map[string]struct {
+		left, right, want string
+		skips             bool
+	}{
+		"in order":                 {old, edited, changes, true},
+		"the same":                 {old, old, "", true},
+		"out of order":             {old + "-1,z\n", edited + "-1,z\n", changes, false},
+		"a shared key repeats":     {old + "20999,z\n", old + "20999,z\n", "error: repeats the key id=20999", false},
+		"it repeats as a number":   {old + "20999.0,z\n", old + "20999.0,z\n", "error: repeats the key", false},
+		"a new row repeats an old": {old, edited + "5,z\n", "error: the right side repeats the key id=5", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			result, err := lakediff.Diff(t.Context(), sourceOf(t, c.left), sourceOf(t, c.right), byID)
+			if err != nil {
+				wantChanges(t, "error: "+err.Error(), c.want)
+				return
+			}
+			defer closeOrFail(t, result)
+			wantChanges(t, strings.Join(describe(t, result), "; "), c.want)
+			if skips := !strings.Contains(result.SQL(), "data.txt'"); skips != c.skips {
+				t.Errorf("shared rows were skipped: %v", skips)
+			}
+		})
 	}
 }

@@ -16,6 +16,8 @@ type Scan struct {
 	// Consulted are shared rows that are still needed: for their keys, or because only reading them can count them.
 	// Skipped are the other shared rows. Both are files of the right side.
 	Consulted, Skipped []Piece
+	// SharedText counts the rows that two CSV files have in common, and that are in neither of their copies.
+	SharedText int64
 }
 
 // FullScan reads every file of both sides.
@@ -173,7 +175,7 @@ func deletesOnlyIn(file, other *snapshot.File) (only []*snapshot.EqualityDelete)
 }
 
 // Shares reports whether the sides have any rows in common that are not compared.
-func (s *Scan) Shares() bool { return len(s.Consulted)+len(s.Skipped) > 0 }
+func (s *Scan) Shares() bool { return len(s.Consulted)+len(s.Skipped) > 0 || s.SharedText > 0 }
 
 // Of returns what can differ on one side.
 func (s *Scan) Of(side Side) []Piece {
@@ -190,7 +192,7 @@ func (s *Scan) Uncounted() []Piece {
 
 // SkippedRows counts the rows that are not read at all.
 func (s *Scan) SkippedRows() int64 {
-	var rows int64
+	rows := s.SharedText
 	for _, p := range s.Skipped {
 		switch {
 		case !p.countsItself():

@@ -3,6 +3,7 @@ package planner
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/lakediff/lakediff/internal/schema"
 )
@@ -51,6 +52,29 @@ func (n *Node) textsAreValues() bool {
 		return false
 	}
 	return n.Method == MethodText || left.Plain && right.Plain
+}
+
+// worthMerging is the number of rows from which it pays to look for those that two CSV files share.
+const worthMerging = 20_000
+
+// KeyForSharedRows names the key's columns if the sides are two large CSV files, and rows that they have in common,
+// letter for letter, need no comparing. It returns nil otherwise.
+func (c *Comparison) KeyForSharedRows() (names []string) {
+	for _, side := range bothSides {
+		if s := c.Snapshot(side); s.Text == nil || s.Text.CSV == nil || s.Text.Rows < worthMerging {
+			return nil
+		}
+	}
+	if c.Options.Where != "" || len(c.Options.Rename) > 0 {
+		return nil
+	}
+	for _, key := range c.Key {
+		if !key.Node.Plain {
+			return nil
+		}
+		names = append(names, key.Node.Left.Name)
+	}
+	return names
 }
 
 // doubtOn is the error for a side whose file leaves open how the node's kind of value is read. It is empty otherwise.
@@ -120,10 +144,13 @@ func (n *Node) withType(side Side, t schema.Type) *Node {
 	return &node
 }
 
-// noteSpoiledColumns tells why two CSV files that spell a column differently will differ in every row of it.
+// noteSpoiledColumns tells why a column of a CSV file will differ in every row.
 func (c *Comparison) noteSpoiledColumns() {
 	for _, n := range c.Row.Compared() {
 		left, right := n.Left.Type.Spelling, n.Right.Type.Spelling
+		if holds := heldKinds(n); slices.Contains(holds, schema.Decimal) && slices.Contains(holds, schema.Timestamp) {
+			c.note("%s has dates on one side and numbers on the other; a spreadsheet's serial numbers are not read as dates", n.Path)
+		}
 		if left == nil || right == nil || n.Method != MethodText || reflect.DeepEqual(left.Reading, right.Reading) {
 			continue
 		}
@@ -134,4 +161,16 @@ func (c *Comparison) noteSpoiledColumns() {
 			}
 		}
 	}
+}
+
+// heldKinds lists what the untyped sides hold, and Timestamp for a side of dates or timestamps.
+func heldKinds(n *Node) (kinds []schema.Kind) {
+	for _, side := range bothSides {
+		if t := n.On(side).Type; t.IsUntyped() {
+			kinds = append(kinds, t.Spelling.Holds)
+		} else if t.IsInstant() {
+			kinds = append(kinds, schema.Timestamp)
+		}
+	}
+	return kinds
 }

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -26,7 +25,7 @@ type csvScan struct {
 	header   []string
 	profiles []profile
 	// emptyRows does not count blank lines.
-	rows, emptyRows, blankLines int64
+	rows, emptyRows int64
 }
 
 // CSV checks every row of a CSV file, and finds out how it spells its values. With headerOnly, it stops at the
@@ -53,13 +52,13 @@ func (in *Input) CSV(ctx context.Context, headerOnly bool) (s *snapshot.Snapshot
 	if err := read(false); err != nil && (!errors.As(err, &quoting) || read(true) != nil) {
 		return nil, err
 	}
-	s = scan.snapshot(in)
+	s, in.layout = scan.snapshot(in), scan.layout
 	if headerOnly {
 		s.Text.Rows, s.Pin = snapshot.Unknown, strings.Join(scan.describe(in), ", ")
 		return s, nil
 	}
 	if obstacle := scan.obstacle(in); obstacle != "" {
-		err = scan.copy(ctx, in, s.Text)
+		err = in.rewrite(ctx, s.Text, copyRows)
 		s.Text.CopiedBecause = obstacle
 	}
 	return s, err
@@ -128,25 +127,35 @@ func (s *csvScan) nameColumns() error {
 	return nil
 }
 
-// eachRow checks the rows of data, and passes each on.
+// eachRow passes on the rows of data.
 func (s *csvScan) eachRow(use func(fields [][]byte)) error {
-	for r := s.reader; ; {
-		switch err := r.next(); {
-		case err == io.EOF:
+	for {
+		fields, err := s.nextRow()
+		if err == io.EOF {
 			return nil
-		case err != nil:
+		} else if err != nil {
 			return err
+		}
+		use(fields)
+	}
+}
+
+// nextRow checks the next row of data, and returns its fields or io.EOF.
+func (s *csvScan) nextRow() ([][]byte, error) {
+	for r := s.reader; ; s.countEmpty() {
+		switch err := r.next(); {
+		case err != nil:
+			return nil, err
 		case r.isEmpty():
-			s.countEmpty()
 		case len(r.fields) != len(s.header):
-			return errorAt(r.line(), "the row has %s and the header on line %d has %d; "+
+			return nil, errorAt(r.line(), "the row has %s and the header on line %d has %d; "+
 				"repair the row, or check --separator (read as %s) and --header-line",
 				count(len(r.fields), "field"), s.firstLine, len(s.header), separatorName(s.separator))
 		case s.options.HeaderLine != NoHeader && s.repeatsHeader(r.fields):
-			return errorAt(r.line(), "the header is repeated, as when files are joined; remove the line")
+			return nil, errorAt(r.line(), "the header is repeated, as when files are joined; remove the line")
 		default:
 			s.rows++
-			use(r.fields)
+			return r.fields, nil
 		}
 	}
 }
@@ -155,7 +164,6 @@ func (s *csvScan) countEmpty() {
 	r := s.reader
 	switch blank := r.data[r.start] == '\n' || r.data[r.start] == '\r'; {
 	case blank:
-		s.blankLines++
 	case len(r.fields) != len(s.header) || len(r.fields[0]) > 0:
 		r.oddity = "an empty row that is not as wide as the header"
 		fallthrough
@@ -273,37 +281,4 @@ func (s *csvScan) obstacle(in *Input) string {
 		return "mixed line ends"
 	}
 	return s.reader.oddity
-}
-
-// copy writes the rows of data as plain CSV, and points the facts at that.
-func (s *csvScan) copy(ctx context.Context, in *Input, facts *snapshot.TextFile) (err error) {
-	facts.Gzip, facts.LongestRow = false, 2*facts.LongestRow+3*len(s.header)
-	facts.CSV = &snapshot.CSVLayout{Encoding: "utf-8", Separator: ",", Quote: `"`, Escape: `"`, Header: true,
-		Fields: facts.CSV.Fields, Types: facts.CSV.Types}
-	facts.Path, err = in.writeCopy(func(out *bufio.Writer) error {
-		return in.read(ctx, func(w *window) error {
-			again := &csvScan{options: s.options, layout: s.layout}
-			if err := again.readHeader(w); err != nil {
-				return err
-			}
-			// A failed write is reported by the final flush.
-			_, _ = out.WriteString(strings.Repeat("c,", len(s.header)-1) + "c\n")
-			return again.eachRow(func(fields [][]byte) { _, _ = out.Write(appendRow(out.AvailableBuffer(), fields)) })
-		})
-	})
-	return err
-}
-
-func appendRow(row []byte, fields [][]byte) []byte {
-	for _, field := range fields {
-		row = append(row, '"')
-		for _, c := range field {
-			if row = append(row, c); c == '"' {
-				row = append(row, c)
-			}
-		}
-		row = append(row, '"', ',')
-	}
-	row[len(row)-1] = '\n'
-	return row
 }

@@ -160,26 +160,17 @@ func sample(w *window, d dialect, from int) (rows []sampleRow, broken int) {
 	return rows, 0
 }
 
-// isSpaced reports whether a space follows every separator, in the header and in the rows below it.
+// isSpaced reports whether a space follows every separator in the header, and comes before every bare field below it.
 func isSpaced(w *window, d dialect, from int) bool {
 	d.spaced = true
 	r := sampleReader(w, d, from)
-	for range sampleRows {
-		if r.oddity = ""; r.next() != nil {
-			break
-		}
-		// An editor may have trimmed the space before an empty last field.
-		if r.oddity != "" && !r.isEmpty() && !isSpacedUpToEnd(r) {
-			return false
-		}
+	if r.next() != nil || r.oddity != "" {
+		return false
 	}
-	return true
-}
-
-func isSpacedUpToEnd(r *rowReader) bool {
-	row := bytes.TrimSuffix(bytes.TrimRight(r.data[r.start:r.pos], "\r\n"), []byte{r.separator})
-	again := newRowReader(windowOver(row), r.dialect)
-	return again.next() == nil && again.oddity == "" && len(again.fields) > 1
+	for i := 0; i < sampleRows && !r.unspaced && r.next() == nil; {
+		i++
+	}
+	return !r.unspaced
 }
 
 func countWidth(rows []sampleRow, width int) (n int) {

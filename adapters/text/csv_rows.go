@@ -39,6 +39,8 @@ type rowReader struct {
 	longest int
 	// oddity names something seen that DuckDB would read differently, or not at all.
 	oddity string
+	// unspaced says that a field with no quotes lacks the space that the dialect puts before it.
+	unspaced bool
 
 	// The next position of each of these bytes, found once and used by every row before it.
 	nextLF, nextCR, nextQuote int
@@ -157,6 +159,7 @@ func (r *rowReader) splitCarefully() (int, error) {
 			i++
 		} else if r.spaced && (i < len(data) || r.last) {
 			r.oddity = "a space after only some separators"
+			r.unspaced = r.unspaced || i < len(data) && data[i] != r.quote && !r.endsField(data[i])
 		}
 	}
 	return 0, errTooManyColumns(r.line())

@@ -103,6 +103,7 @@ var layoutCases = []struct {
 	{name: "empty rows", content: "id,v\n\n1,a\n,\n\n", columns: "id|v", pin: "1 row, 1 empty row left out"},
 	{name: "line of spaces", content: "id,v\n  \n1,a\n", columns: "id|v", pin: "1 row,", copied: true},
 	{name: "spaced", content: "id, v\n1, \"a, b\"\n", columns: "id|v", pin: "1 row"},
+	{name: "spaced but for quotes", content: "id, v\n1,\"a, b\"\n2,\n3, c\n", columns: "id|v", pin: "3 rows", copied: true},
 	{name: "Spark's escapes", content: "id,v\n1,\"a \\\"b\\\"\"\n", columns: "id|v", pin: "backslash"},
 	{name: "header of two lines", content: "\"i\nd\",v\r\n1,a\r\n", columns: "i\nd|v", pin: "1 row", copied: true},
 	{name: "UTF-16", content: inUTF16("\ufeffid\tü\n1\ta\n", false), columns: "id|ü", pin: "UTF-16LE, tab"},

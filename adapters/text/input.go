@@ -33,8 +33,10 @@ type Input struct {
 	// spooled is set when path is a copy: of a stream, or of given content, which the engine can fetch by its name.
 	spooled, given bool
 	// top is the first of the file's bytes.
-	top   []byte
-	notes []string
+	top []byte
+	// layout is set once the file has been read as CSV.
+	layout layout
+	notes  []string
 }
 
 // signatures are the first bytes of files that are mistaken for text, with the way out.

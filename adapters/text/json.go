@@ -28,13 +28,25 @@ func (in *Input) JSON(ctx context.Context) (*JSON, error) {
 
 // Unite gives two files the same keys and types, since a missing key equals null. A key keeps each file's own name
 // for it, where they differ only in letter case or are in renames, which go from left to right.
-func Unite(left, right *JSON, renames map[string]string) {
+// With keysOnly, a place that holds one kind of value on the left and another on the right keeps them.
+func Unite(left, right *JSON, renames map[string]string, keysOnly bool) {
 	l, r := &left.scan.root, &right.scan.root
 	toLeft, toRight := map[string]string{}, map[string]string{}
 	for old, renamed := range renames {
 		if from, to := l.find(old), r.find(renamed); from != nil && to != nil {
 			toLeft[to.name], toRight[from.name] = from.name, to.name
 		}
+	}
+	for _, m := range r.members {
+		if old := l.byName[m.name]; old != nil && !keysOnly &&
+			(old.kinds == numbers && m.kinds == texts || old.kinds == texts && m.kinds == numbers) {
+			right.in.notes = append(right.in.notes,
+				fieldpath.QuoteName(m.name)+" has numbers in one file and strings in the other, which are never equal in JSON")
+		}
+	}
+	if keysOnly {
+		defer l.keepKinds()()
+		defer r.keepKinds()()
 	}
 	l.absorb(r, toLeft)
 	r.absorb(l, toRight)

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -84,6 +85,21 @@ func (s *shape) absorb(other *shape, aliases map[string]string) {
 			to = s.addMember(from.name)
 		}
 		to.absorb(&from.shape, nil)
+	}
+}
+
+// keepKinds returns a function that undoes any widening of the kinds, here and below, where there were some.
+func (s *shape) keepKinds() (restore func()) {
+	own := s.kinds
+	var below []func()
+	for _, child := range s.children() {
+		below = append(below, child.keepKinds())
+	}
+	return func() {
+		s.kinds = cmp.Or(own, s.kinds)
+		for _, restore := range below {
+			restore()
+		}
 	}
 }
 
