@@ -59,6 +59,7 @@ func (s *session) resolveQuery(ctx context.Context, file string) (*snapshot.Snap
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	pinned := &snapshot.Snapshot{Format: snapshot.Query, Location: file, Computed: &snapshot.Computed{Query: script}}
+	var pins []string
 	for _, name := range slices.Sorted(maps.Keys(s.inputs.sources)) {
 		if !query.Mentions(script, name) {
 			continue
@@ -70,9 +71,12 @@ func (s *session) resolveQuery(ctx context.Context, file string) (*snapshot.Snap
 		if input != nil {
 			pinned.Computed.Inputs = append(pinned.Computed.Inputs, input)
 			pinned.Notes = append(pinned.Notes, input.Notes...)
+			if input.Table != nil {
+				pins = append(pins, name+" at "+input.Pin)
+			}
 		}
 	}
-	pinned.Unchanged = pinned.Computed.InputsUnchanged
+	pinned.Pin, pinned.Unchanged = strings.Join(pins, ", "), pinned.Computed.InputsUnchanged
 	overNoRows, err := planner.QueryOverNoRows(pinned, sql.DuckDB)
 	if err == nil {
 		err = query.Describe(ctx, s.conn, pinned, overNoRows)

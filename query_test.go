@@ -21,14 +21,15 @@ func TestQueries(t *testing.T) {
 		left, right, want string
 		schemaOnly        bool
 	}{
-		"two versions":         {left: "\ufeffselect id, v * 2 as v from orders; -- old", right: "with t as (from twice) select id, least(v, 4) as v from t", want: `~ {"id":2} v: "5.0" → "4.0"`},
-		"an input runs once":   {left: "from noise", right: "from noise"},
-		"text over two lines":  {left: "select 1 id, 'a\nb' v", right: "select 1 id, 'a' || chr(10) || 'b' v"},
-		"a collation":          {left: "select 1 id, 'a' collate nocase v", right: "select 1 id, 'A' v", want: `~ {"id":1} v: "a" → "A"`},
-		"schemas run nothing":  {left: "select 1 id, error('ran')::int v", right: "select 1 id, 'a' v", schemaOnly: true, want: "schema type_changed v"},
-		"a doubt that is used": {left: "from orders", right: "from orders", want: "error: --date-order"},
-		"a missing input":      {left: "from order_lines", right: "select 1", want: "error: -u NAME=OPERAND"},
-		"not a query":          {left: "create table t as select 1", right: "select 1", want: "error: one SELECT"},
+		"two versions":          {left: "\ufeffselect id, v * 2 as v from orders; -- old", right: "with t as (from twice) select id, least(v, 4) as v from t", want: `~ {"id":2} v: "5.0" → "4.0"`},
+		"an input runs once":    {left: "from noise", right: "from noise"},
+		"text over two lines":   {left: "select 1 id, 'a\nb' v", right: "select 1 id, 'a' || chr(10) || 'b' v"},
+		"a collation":           {left: "select 1 id, 'a' collate nocase v", right: "select 1 id, 'A' v", want: `~ {"id":1} v: "a" → "A"`},
+		"schemas run nothing":   {left: "select 1 id, error('ran')::int v", right: "select 1 id, 'a' v", schemaOnly: true, want: "schema type_changed v"},
+		"a doubt that is used":  {left: "from orders", right: "from orders", want: "error: --date-order"},
+		"a missing input":       {left: "from order_lines", right: "select 1", want: "error: -u NAME=OPERAND"},
+		"columns from the data": {left: "pivot rates on rate", right: "select 1", want: "error: list them"},
+		"not a query":           {left: "create table t as select 1", right: "select 1", want: "error: one SELECT"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -115,6 +115,13 @@ func (s *session) resolveSides(ctx context.Context, left, right Source, opts Opt
 		}
 	}
 	if both[0].json != nil && both[1].json != nil {
+		// Two files with no rows have no keys either, and yet are the same.
+		none := []schema.Field{{Name: "value"}}
+		for _, name := range opts.Key {
+			none = append(none, schema.Field{Name: name})
+		}
+		against[0] = none[min(len(opts.Key), 1):]
+		against[1] = against[0]
 		// United types never differ, which would leave a comparison of the schemas alone with nothing to find.
 		text.Unite(both[0].json, both[1].json, opts.Rename, opts.SchemaOnly)
 	}

@@ -163,6 +163,7 @@ func TestTextFiles(t *testing.T) {
 		"keys in two cases": {left: `{"id":1,"a":1,"A":2,"":3}`, right: `{"id":1,"A":4,"":3,"a":1}`, want: `~ {"id":1} A: 2 → 4`},
 		"against a map":     {left: `{"id":1,"v":{"a":1,"b":2}}`, right: "SELECT 1 id, MAP {'b': 2, 'a': 1} v"},
 		"no rows":           {left: `[]`, right: `{"id":1}`, want: `+ {"id":1}`},
+		"no rows at all":    {left: `[]`, right: `[ ]`},
 		"schemas alone":     {left: `{"id":1}`, right: `{"id":"1","x":1}`, options: &lakediff.Options{SchemaOnly: true}, want: "schema type_changed id"},
 	} {
 		t.Run(name, func(t *testing.T) {

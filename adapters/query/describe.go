@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -28,6 +29,8 @@ func Describe(ctx context.Context, conn *duckdb.Conn, pinned *snapshot.Snapshot,
 	case strings.Contains(cause, "Table with name"):
 		cause, _, _ = strings.Cut(cause, "!")
 		return fmt.Errorf("%s; give it with -u NAME=OPERAND, and write that NAME alone in the query", cause)
+	case strings.Contains(cause, "PIVOT statements"):
+		return errors.New("the columns of a PIVOT depend on the data; list them, as in ON city IN ('Oslo', 'Lima')")
 	case strings.Contains(cause, "syntax error"):
 		return fmt.Errorf("%w; the file must hold one SELECT, in DuckDB's SQL", err)
 	}

@@ -108,6 +108,7 @@ var layoutCases = []struct {
 	{name: "header of two lines", content: "\"i\nd\",v\r\n1,a\r\n", columns: "i\nd|v", pin: "1 row", copied: true},
 	{name: "UTF-16", content: inUTF16("\ufeffid\tü\n1\ta\n", false), columns: "id|ü", pin: "UTF-16LE, tab"},
 	{name: "UTF-16BE", content: inUTF16("id,😀\n1,a\n", true), columns: "id|😀", pin: "UTF-16BE", copied: true},
+	{name: "one NUL", content: "a,b\n1,\x00\n", columns: "a|b", pin: "UTF-8"},
 	{name: "Latin-1", content: "id,\xfc\n1,a\n", columns: "id|ü", pin: "Windows-1252"},
 	{name: "Windows-1252", content: "id,\x80\n1,a\n", columns: "id|€", pin: "Windows-1252", copied: true},
 	{name: "named encoding", content: "id,\xa3\n", options: Options{Encoding: "cp1250"}, columns: "id|Ł", copied: true},

@@ -96,7 +96,7 @@ func (in *Input) chooseEncoding(start []byte, given string) error {
 				zeros[i%2]++
 			}
 		}
-		switch enough := len(start) / 16; {
+		switch enough := max(len(start)/16, 1); {
 		case zeros[0] > enough && zeros[0] > 4*zeros[1]:
 			name = "utf16be"
 		case zeros[1] > enough && zeros[1] > 4*zeros[0], name == "utf16":
