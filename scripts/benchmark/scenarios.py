@@ -97,9 +97,6 @@ def scenarios(rows: int, folder: Path) -> dict[str, Scenario]:
             peers=("datacompy",),  # The others count no rows without a key.
         ),
         "shuffled": against_sift("right side shuffled", replace(ordered, right="shuffled.parquet"), 2.5),
-        "spark": Scenario(
-            "on Spark, with two executor processes", ordered, [Within(1.5, "a plain join")], on_spark=True
-        ),
         "delta": against_sift("1 file of 100 rewritten", delta("delta"), 30),
         "iceberg": against_sift("1 file of 100 rewritten", iceberg("iceberg"), 30),
         "text-key": against_all("a random key of 36 characters", Work("text-a.parquet", "text-b.parquet", usual)),
@@ -133,5 +130,9 @@ def scenarios(rows: int, folder: Path) -> dict[str, Scenario]:
         ),
         "large-shuffled": Scenario(
             "as large-ordered, right side shuffled", replace(large, right="large-shuffled.parquet"), [Memory(3)]
+        ),
+        # Last, since it alone needs scripts/setup, and ends the run without it.
+        "spark": Scenario(
+            "on Spark, with two executor processes", ordered, [Within(1.5, "a plain join")], on_spark=True
         ),
     }
