@@ -39,12 +39,17 @@ func openSession(ctx context.Context, engine Engine) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
+	network := duckdb.Network{Offline: engine.Offline, Notify: engine.Notify}
+	if network.IsOffline() {
+		if _, err := conn.Probe(ctx, "go_offline", nil); err != nil {
+			return nil, errors.Join(err, conn.Close())
+		}
+	}
 	if strings.TrimSpace(engine.Init) != "" {
 		if err := conn.Init(ctx, engine.Init); err != nil {
 			return nil, errors.Join(fmt.Errorf("--init: %w", err), conn.Close())
 		}
 	}
-	network := duckdb.Network{Offline: engine.Offline, Notify: engine.Notify}
 	return &session{conn: conn, runner: conn, store: storage.New(conn, network), network: network, tables: map[string]table{}}, nil
 }
 

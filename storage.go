@@ -1,11 +1,15 @@
 package lakediff
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/lakediff/lakediff/adapters/storage"
+	"github.com/lakediff/lakediff/internal/snapshot"
+	"github.com/lakediff/lakediff/sql"
 )
 
 // S3 holds settings for Amazon S3 or a compatible store. What is left empty comes from the standard AWS variables
@@ -39,8 +43,26 @@ func (s *session) reach(ctx context.Context, source Source) error {
 	if table, _, found := strings.Cut(scope, "/metadata/"); found && strings.HasSuffix(scope, ".json") {
 		scope = table + "/"
 	}
+	if source.format == snapshot.Database && storage.IsRemote(scope) {
+		scope = scope[:strings.LastIndexByte(scope, '/')]
+	}
 	if wildcard := strings.IndexAny(scope, "*["); wildcard >= 0 && source.s3 != nil {
 		scope = scope[:wildcard]
 	}
 	return s.store.UseS3(ctx, scope, settings)
+}
+
+// fetchText returns a remote text file, and a check that the engine has then read the same one.
+func (s *session) fetchText(ctx context.Context, source Source) (content io.Reader, unchanged func() error, err error) {
+	source.location = storage.Normalize(source.location)
+	if err := s.reach(ctx, source); err != nil {
+		return nil, nil, err
+	}
+	pattern := sql.EscapeGlob(source.location)
+	before, err := s.store.Glob(ctx, pattern)
+	if err != nil {
+		return nil, nil, err
+	}
+	whole, err := s.store.Read(ctx, source.location)
+	return bytes.NewReader(whole), s.store.WatchRemote(ctx, pattern, before), err
 }

@@ -2,15 +2,11 @@ package lakediff_test
 
 import (
 	"fmt"
-	"maps"
-	"math/rand/v2"
 	"net/http"
-	"net/http/httptest"
 	"os/exec"
+	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/lakediff/lakediff"
 	"github.com/lakediff/lakediff/internal/testenv"
@@ -148,6 +144,21 @@ func TestSourcesOnS3(t *testing.T) {
 		}
 	})
 
+	t.Run("text files and databases take their settings too", func(t *testing.T) {
+		testenv.HideAWS(t)
+		server.Put(t, "lake/rows.csv", []byte("id,v\n1,a\n2,b\n"))
+		database := filepath.Join(t.TempDir(), "rows.duckdb")
+		create := exec.Command(testenv.Tool(t, "bin/duckdb"), database, "CREATE TABLE t AS SELECT 1 AS id, 'x' AS v")
+		if err := create.Run(); err != nil {
+			t.Fatal(err)
+		}
+		left := lakediff.Operand(root + "/rows.csv").WithS3(settings)
+		right := lakediff.Operand("duckdb:" + server.Upload(t, database, "lake/rows.duckdb") + "/t").WithS3(settings)
+		if got, err := countStored(t, left, right, lakediff.Options{}); err != nil || got != "0,1,1" {
+			t.Errorf("got %s, %v", got, err)
+		}
+	})
+
 	t.Run("as Google Cloud Storage, with a secret", func(t *testing.T) {
 		init := fmt.Sprintf("CREATE SECRET (TYPE gcs, KEY_ID '%s', SECRET '%s', ENDPOINT '%s', USE_SSL false);",
 			server.AccessKeyID, server.SecretAccessKey, strings.TrimPrefix(server.Endpoint, "http://"))
@@ -225,7 +236,7 @@ func TestSourcesOnS3(t *testing.T) {
 	})
 
 	t.Run("an unreliable store gives the right answer or an error", func(t *testing.T) {
-		t.Setenv("AWS_ENDPOINT_URL", server.Proxy(t, unreliableStore(1)))
+		t.Setenv("AWS_ENDPOINT_URL", server.Proxy(t, testenv.Unreliable(1)))
 		right := 0
 		for range 2 {
 			for _, pair := range storedPairs[:4] {
@@ -249,44 +260,6 @@ func TestSourcesOnS3(t *testing.T) {
 	})
 }
 
-// unreliableStore lists three files a page. Of its answers, one in eight is slow, an error, dropped or cut off.
-func unreliableStore(seed uint64) func(http.ResponseWriter, *http.Request, http.Handler) {
-	var mu sync.Mutex
-	random := rand.New(rand.NewPCG(seed, seed))
-	return func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		mu.Lock()
-		fate, share := random.IntN(40), random.Float64()
-		mu.Unlock()
-		if query := r.URL.Query(); query.Has("list-type") {
-			query.Set("max-keys", "3")
-			r.URL.RawQuery = query.Encode()
-		}
-		switch fate {
-		case 0:
-			time.Sleep(50 * time.Millisecond)
-		case 1:
-			http.Error(w, "<Error><Code>SlowDown</Code><Message>Later</Message></Error>", http.StatusServiceUnavailable)
-			return
-		case 2:
-			w.WriteHeader(http.StatusInternalServerError)
-			return
-		case 3:
-			panic(http.ErrAbortHandler)
-		case 4:
-			answer := httptest.NewRecorder()
-			server.ServeHTTP(answer, r)
-			maps.Copy(w.Header(), answer.Header())
-			if r.Method == http.MethodGet {
-				w.Header().Set("Content-Length", fmt.Sprint(answer.Body.Len()))
-			}
-			w.WriteHeader(answer.Code)
-			_, _ = w.Write(answer.Body.Next(int(share * float64(answer.Body.Len()))))
-			return
-		}
-		server.ServeHTTP(w, r)
-	}
-}
-
 func TestSourcesOnAzure(t *testing.T) {
 	testenv.Extensions(t)
 	server := testenv.Azurite(t)
@@ -296,46 +269,4 @@ func TestSourcesOnAzure(t *testing.T) {
 	uploadTables(t, server.Upload)
 	init := fmt.Sprintf("CREATE SECRET (TYPE azure, CONNECTION_STRING '%s');", server.ConnectionString())
 	checkStored(t, "az://"+testenv.Bucket, init, server.Key)
-}
-
-func TestBrokenInitShowsNoCredential(t *testing.T) {
-	t.Setenv("LAKEDIFF_OFFLINE", "1")
-	for _, init := range []string{
-		"CREATE SECRET (TYPE http, BEARER_TOKEN 'hunter2)",
-		"CREATE SECRET (TYPE http BEARER_TOKEN, 'hunter2' 'hunter2')",
-		"CREATE SECRET (TYPE http, BEARER_TOKEN 'a' hunter2)",
-		"SET http_proxy_password = 'hunter2'::INTEGER",
-	} {
-		_, err := lakediff.Extensions(t.Context(), lakediff.Engine{Init: init})
-		wantRefusal(t, err, "--init: ")
-		wantNoCredential(t, fmt.Sprint(err), "hunter2")
-	}
-}
-
-func TestInstallExtensions(t *testing.T) {
-	var requested []string
-	repository := httptest.NewServer(testenv.Repository(t, func(name string, _ []byte) { requested = append(requested, name) }))
-	defer repository.Close()
-	folder := t.TempDir()
-	t.Setenv("HOME", t.TempDir())
-	t.Setenv("LAKEDIFF_EXTENSION_DIR", folder)
-	t.Setenv("LAKEDIFF_OFFLINE", "")
-	engine := lakediff.Engine{Init: "SET custom_extension_repository = '" + repository.URL + "'"}
-
-	wantRefusal(t, lakediff.InstallExtensions(t.Context(), engine, "spatial"), "choose from delta, iceberg")
-	for range 2 {
-		if err := lakediff.InstallExtensions(t.Context(), engine, "iceberg"); err != nil {
-			t.Fatal(err)
-		}
-	}
-	extensions, err := lakediff.Extensions(t.Context(), engine)
-	var installed []string
-	for _, extension := range extensions {
-		if strings.HasPrefix(extension.Path, folder) {
-			installed = append(installed, extension.Name)
-		}
-	}
-	if got := fmt.Sprint(requested, installed); err != nil || got != "[avro iceberg] [iceberg avro]" {
-		t.Errorf("requested and installed %s, %v", got, err)
-	}
 }

@@ -1,7 +1,6 @@
 package lakediff
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -152,16 +151,9 @@ func (s *session) open(ctx context.Context, source Source, columnsOnly bool) (o 
 	}
 	file := text.File{Path: location, TempDir: s.conn.TempDir(), Options: text.Options(source.text)}
 	if storage.IsRemote(location) {
-		at := o.source
-		at.location = location
-		if err := s.reach(ctx, at); err != nil {
-			return opened{err: err}
+		if file.Content, o.unchanged, o.err = s.fetchText(ctx, o.source); o.err != nil {
+			return o
 		}
-		content, err := s.store.Read(ctx, location)
-		if err != nil {
-			return opened{err: err}
-		}
-		file.Content = bytes.NewReader(content)
 	} else if info, err := os.Stat(location); err == nil && info.Mode().IsRegular() {
 		o.unchanged = storage.Watch(location)
 	}

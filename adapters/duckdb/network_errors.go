@@ -16,6 +16,8 @@ var networkFailures = []struct{ pattern, cause, advice string }{
 	{`Failed to download extension "\w+" at URL "([^"]+)"( \(HTTP \d+\))?`,
 		"the download of $1 failed$2", "check the network, or put the extension in " + ExtensionDirVariable},
 
+	{`File system \w+ has been disabled`,
+		"a remote file is named, and lakediff is offline", "drop --offline and unset LAKEDIFF_OFFLINE"},
 	{`HTTP 40[13].*No credentials`, "access is denied, and no credentials were found", setCredentials},
 	{`InvalidAccessKeyId`, "the server does not know the access key (InvalidAccessKeyId)", checkCredentials},
 	{`SignatureDoesNotMatch`, "the secret key is wrong (SignatureDoesNotMatch)", checkCredentials},
