@@ -319,6 +319,7 @@ func checkPreview(t *rapid.T, preview *lakediff.PreviewResult, sides [2][]placed
 
 // reportOf returns a closed result, and its JSON without the part that says how much was read.
 func reportOf(ctx context.Context, left, right lakediff.Source, opts lakediff.Options) (*lakediff.Result, string, error) {
+	opts.SkipFindings = true // They are estimates from the rows that were read.
 	result, err := lakediff.Diff(ctx, left, right, opts)
 	if err != nil {
 		return nil, "", err
