@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/lakediff/lakediff"
+	"github.com/lakediff/lakediff/internal/testenv"
 )
 
 var byID = lakediff.Options{Key: []string{"id"}}
@@ -255,4 +256,15 @@ func TestSkippingSharedRowsChangesNoAnswer(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTextFilesOnS3(t *testing.T) {
+	testenv.Extensions(t)
+	server := testenv.SeaweedFS(t)
+	server.Setenv(t)
+	server.Put(t, testenv.Bucket+"/old.csv", []byte("id;v\n1;1,5\n"))
+	server.Put(t, testenv.Bucket+"/new.jsonl", []byte("\ufeff"+`{"id":1,"v":2.5}`))
+	at := func(key string) lakediff.Source { return lakediff.Operand("s3://" + testenv.Bucket + "/" + key) }
+	wantChanges(t, changesBetween(t, at("old.csv"), at("new.jsonl"), byID), `~ {"id":1} v: "1,5" → 2.5`)
+	wantChanges(t, changesBetween(t, at("old.csv"), at("gone.csv"), byID), "error: gone.csv")
 }

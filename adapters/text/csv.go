@@ -75,9 +75,9 @@ func (s *csvScan) readHeader(w *window) error {
 		}
 	}
 	switch {
-	case err == io.EOF && s.options.HeaderLine > 1:
+	case errors.Is(err, io.EOF) && s.options.HeaderLine > 1:
 		return fmt.Errorf("the file ends before line %d; check --header-line", s.options.HeaderLine)
-	case err == io.EOF:
+	case errors.Is(err, io.EOF):
 		return errors.New("the file is empty, with not even a header; check the export that wrote it")
 	case err != nil:
 		return err
@@ -131,7 +131,7 @@ func (s *csvScan) nameColumns() error {
 func (s *csvScan) eachRow(use func(fields [][]byte)) error {
 	for {
 		fields, err := s.nextRow()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err

@@ -52,7 +52,7 @@ var separatorLine = sync.OnceValue(func() *regexp.Regexp {
 // detectLayout judges by the top of the file. Whatever it decides, every row is then held to it.
 func detectLayout(w *window, name string, options Options, backslash bool) (layout, error) {
 	for !w.last && countLineEnds(w.data) < max(options.HeaderLine, 0)+3 {
-		if err := w.advance(); err == errLongRow {
+		if err := w.advance(); errors.Is(err, errLongRow) {
 			break // Reading the rows will name the line.
 		} else if err != nil {
 			return layout{}, err

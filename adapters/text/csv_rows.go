@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 	"math/bits"
 )
@@ -67,10 +68,10 @@ func (r *rowReader) next() error {
 			r.passLineEnd(end)
 			return nil
 		}
-		if err != nil && err != errShort {
+		if err != nil && !errors.Is(err, errShort) {
 			return err
 		}
-		if err := r.advance(); err == errLongRow {
+		if err := r.advance(); errors.Is(err, errLongRow) {
 			return errorAt(r.line(), "the row passes the limit of %d MiB; look for a quote that is never closed",
 				MaxRowBytes>>20)
 		} else if err != nil {

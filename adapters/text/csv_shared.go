@@ -92,7 +92,7 @@ func (m *merge) advance(c *cursor) (err error) {
 			c.last[i] = append(c.last[i][:0], c.row[i]...)
 		}
 	}
-	if c.row, err = c.scan.nextRow(); err == io.EOF {
+	if c.row, err = c.scan.nextRow(); errors.Is(err, io.EOF) {
 		return nil
 	}
 	if err == nil && c.last != nil && m.compare(c.last, c.row) >= 0 {

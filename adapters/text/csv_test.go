@@ -245,7 +245,7 @@ func FuzzCSVRows(f *testing.F) {
 				t.Fatalf("got %q, %v; want %q", r.fields, err, row)
 			}
 		}
-		if err := r.next(); err != io.EOF {
+		if err := r.next(); !errors.Is(err, io.EOF) {
 			t.Fatalf("got %v after the last row", err)
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -127,7 +128,7 @@ func (in *Input) isLegacy(ctx context.Context) (bool, error) {
 	err := in.readBytes(ctx, func(r io.Reader) error {
 		for runes := bufio.NewReaderSize(r, 1<<16); valid+invalid < 10_000; {
 			switch r, size, err := runes.ReadRune(); {
-			case err == io.EOF:
+			case errors.Is(err, io.EOF):
 				return nil
 			case err != nil:
 				return err

@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strconv"
 	"unicode/utf16"
@@ -127,7 +128,7 @@ func escapeLength(text []byte) (int, error) {
 	if err != nil || !utf16.IsSurrogate(high) {
 		return 6, err
 	}
-	if low, err := unicodeEscape(text[6:]); err == errShort {
+	if low, err := unicodeEscape(text[6:]); errors.Is(err, errShort) {
 		return 0, err
 	} else if err != nil || utf16.DecodeRune(high, low) == utf8.RuneError {
 		return 0, &syntaxError{fmt.Sprintf("%s is half of a character; repair the string", text[:6])}

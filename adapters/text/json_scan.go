@@ -44,7 +44,7 @@ func (s *jsonScan) eachRow(w *window, use func(row []byte)) error {
 			return errorAt(w.lineAt(len(bytes.TrimRight(w.data, " \t\r\n"))),
 				"the file ends in the middle of its JSON; it may have been cut off")
 		default:
-			if err := w.advance(); err == errLongRow {
+			if err := w.advance(); errors.Is(err, errLongRow) {
 				s.pos = w.pos
 				s.peek()
 				return errorAt(w.lineAt(s.pos), "the row passes the limit of %d MiB; write each record as a row of its own",

@@ -57,7 +57,7 @@ func (w *window) advance() error {
 	filled := copy(buffer, unread)
 	for filled < len(buffer) && !w.last {
 		n, err := w.source.Read(buffer[filled:])
-		if filled, w.last = filled+n, err == io.EOF; err != nil && !w.last {
+		if filled, w.last = filled+n, errors.Is(err, io.EOF); err != nil && !w.last {
 			return err
 		}
 	}
