@@ -40,9 +40,12 @@ func TestSkippingEqualsFullScan(t *testing.T) {
 			t.Fatal(err)
 		}
 		h := drawHistory(t, &deltatest.Table{T: t, Conn: conn, Folder: folder})
-		for range 3 {
-			seen[h.checkRandomPair()]++
-		}
+		// Going back brings deleted rows to life, which few commits do.
+		last := len(h.Versions) - 1
+		seen[h.checkPair(last, 0)]++
+		seen[h.checkPair(last-1, last)]++
+		from := h.pick(last+1, "left")
+		seen[h.checkPair(from, (from+1+h.pick(last, "right"))%(last+1))]++
 	})
 	for _, outcome := range []string{"skipped files", "found a key of a shared file repeated"} {
 		if seen[outcome] == 0 && !t.Failed() {
@@ -74,8 +77,8 @@ func drawHistory(t *rapid.T, table *deltatest.Table) *randomHistory {
 	h.append()
 	h.append()
 	h.Commit()
-	commits := []func(){h.append, h.markDeleted, h.rewrite, h.changeSchema, h.updateByVector, h.compact}
-	for range 1 + h.pick(6, "commits") {
+	commits := []func(){h.updateByVector, h.markDeleted, h.append, h.changeSchema, h.rewrite, h.compact}
+	for range 2 + h.pick(5, "commits") {
 		if len(h.Files) == 0 {
 			h.append()
 		} else {
@@ -246,11 +249,9 @@ func countChanges(sides [2][]placedRow, keyed bool) (added, removed, changed int
 	return int64(len(right)), int64(len(left)), changed
 }
 
-// checkRandomPair compares two versions in every way, and says what came of it.
-func (h *randomHistory) checkRandomPair() string {
+// checkPair compares two versions in every way, and says what came of it.
+func (h *randomHistory) checkPair(from, to int) string {
 	t := h.t
-	from := h.pick(len(h.Versions), "left")
-	to := (from + 1 + h.pick(len(h.Versions)-1, "right")) % len(h.Versions)
 	left, right := lakediff.Delta(h.Folder).At(fmt.Sprint(from)), lakediff.Delta(h.Folder).At(fmt.Sprint(to))
 	opts := lakediff.Options{Reader: lakediff.ReaderFiles, Engine: lakediff.Engine{Threads: 1, Offline: true}}
 	opts.Key = rapid.SampledFrom([][]string{{"id"}, nil, {"id", "part"}}).Draw(t, "key")
