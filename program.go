@@ -94,7 +94,7 @@ func (p *Program) explainFailure(ctx context.Context, step planner.Step, err err
 	case p.session.server != nil:
 		return p.explainSparkFailure(step, err)
 	case step.Role == planner.RoleKeyCheck:
-		return fmt.Errorf("%v; %w", err, ErrRepeatedKey)
+		return fmt.Errorf("%w; %w", err, ErrRepeatedKey)
 	case errors.As(err, &failure) && failure.Advice != "":
 		return fmt.Errorf("while %s: %w", step.Title, err)
 	case step.Role == planner.RoleSource && p.compiled.Options.Where != "" && !parquet.IsMissing(err):

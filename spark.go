@@ -142,7 +142,7 @@ func (p *Program) explainSparkFailure(step planner.Step, err error) error {
 	case !errors.As(err, &failure):
 		return err
 	case step.Role == planner.RoleKeyCheck && failure.Class == "USER_RAISED_EXCEPTION":
-		return fmt.Errorf("%v; %w", err, ErrRepeatedKey)
+		return fmt.Errorf("%w; %w", err, ErrRepeatedKey)
 	case step.Role == planner.RoleSource && p.compiled.Options.Where != "":
 		return fmt.Errorf("%s side: --where: %w", step.Side, err)
 	case step.Role == planner.RoleSource:

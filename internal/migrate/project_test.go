@@ -106,7 +106,7 @@ func (p *project) isError(err, kind error, words ...string) {
 		p.Fatalf("got no error, want %v %q", kind, words)
 	}
 	for _, other := range kinds {
-		if errors.Is(err, other) != (other == kind) {
+		if errors.Is(err, other) != errors.Is(kind, other) {
 			p.Fatalf("got %q, want the kind %v", err, kind)
 		}
 	}
