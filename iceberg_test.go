@@ -306,3 +306,19 @@ func TestIcebergFilesWithNoIDsAreNotLeftToTheExtension(t *testing.T) {
 		_ = icebergRefusal(t, table, table, lakediff.Options{Reader: reader, FullScan: true}, "no field ids")
 	}
 }
+
+func TestIcebergFiltersOnFloatsAreNotLeftToTheExtension(t *testing.T) {
+	testenv.Extensions(t)
+	t.Setenv("LAKEDIFF_OFFLINE", "1")
+	table := lakediff.Iceberg(icebergCopy(t, "partitions", `{"id":3,`, `{"id":99,"name":"x","required":false,"type":"double"},{"id":3,`))
+	opts := lakediff.Options{FullScan: true}
+	if reader := icebergDiff(t, table, table, opts).Left.Reader; reader != lakediff.ReaderExtension {
+		t.Fatalf("with no filter, the reader is %s", reader)
+	}
+	opts.Where = "x > 5"
+	if reader := icebergDiff(t, table, table, opts).Left.Reader; reader != lakediff.ReaderFiles {
+		t.Errorf("with a filter, the reader is %s", reader)
+	}
+	opts.Reader = lakediff.ReaderExtension
+	_ = icebergRefusal(t, table, table, opts, "NaN")
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/lakediff/lakediff/adapters/duckdb"
 	"github.com/lakediff/lakediff/adapters/parquet"
+	"github.com/lakediff/lakediff/internal/schema"
 	"github.com/lakediff/lakediff/internal/snapshot"
 	"github.com/lakediff/lakediff/planner"
 )
@@ -29,7 +30,7 @@ func (s *session) probe(ctx context.Context, c *planner.Comparison, opts Options
 		return facts, err
 	}
 	for _, side := range sides {
-		facts.Extension[side], err = s.chooseExtension(ctx, c.Snapshot(side), opts.Reader, facts.Scan)
+		facts.Extension[side], err = s.chooseExtension(ctx, c.Snapshot(side), opts, facts.Scan)
 		if err == nil && !facts.Extension[side] {
 			err = s.probeSide(ctx, c, side, facts)
 		}
@@ -66,13 +67,13 @@ func chooseScan(ctx context.Context, c *planner.Comparison, opts Options, forLat
 }
 
 // chooseExtension reports whether a side is to be read by DuckDB's extension for its format, and loads that if so.
-func (s *session) chooseExtension(ctx context.Context, pinned *snapshot.Snapshot, reader Reader, scan *planner.Scan) (bool, error) {
-	if pinned.Table == nil || reader == ReaderFiles {
+func (s *session) chooseExtension(ctx context.Context, pinned *snapshot.Snapshot, opts Options, scan *planner.Scan) (bool, error) {
+	if pinned.Table == nil || opts.Reader == ReaderFiles {
 		return false, nil
 	}
 	name := string(pinned.Format)
-	if reader == ReaderExtension {
-		if fault := extensionFault(ctx, pinned.Table); fault != "" {
+	if opts.Reader == ReaderExtension {
+		if fault := extensionFault(ctx, pinned, opts); fault != "" {
 			return false, fmt.Errorf("DuckDB's %s extension cannot be trusted with %s: %s; use --reader files",
 				name, pinned.Operand, fault)
 		}
@@ -85,13 +86,18 @@ func (s *session) chooseExtension(ctx context.Context, pinned *snapshot.Snapshot
 		return false, nil
 	}
 	installed, err := s.conn.Installed(ctx, name)
-	if err != nil || !installed || extensionFault(ctx, pinned.Table) != "" {
+	if err != nil || !installed || extensionFault(ctx, pinned, opts) != "" {
 		return false, err
 	}
 	return true, s.conn.Load(ctx, name)
 }
 
-func extensionFault(ctx context.Context, table *snapshot.Table) string {
+func extensionFault(ctx context.Context, pinned *snapshot.Snapshot, opts Options) string {
+	table := pinned.Table
+	isFloat := func(t schema.Type) bool { return t.Kind == schema.Float }
+	if pinned.Format == snapshot.Iceberg && opts.Where != "" && schema.StructOf(pinned.Columns...).Contains(isFloat) {
+		return "under a filter, it skips files by bounds that leave out NaN"
+	}
 	if table.ExtensionFault != "" || table.ExtensionFileFault == nil {
 		return table.ExtensionFault
 	}
