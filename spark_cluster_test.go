@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/lakediff/lakediff"
 	"github.com/lakediff/lakediff/adapters/duckdb"
 	"github.com/lakediff/lakediff/adapters/spark"
@@ -124,8 +126,8 @@ func wantSameAnswer(t *testing.T, onSpark, onDuckDB *lakediff.Result) {
 	}
 	got := answer(onSpark)
 	for name, want := range answer(onDuckDB) {
-		if !bytes.Equal(got[name], want) {
-			t.Errorf("%s on Spark:\n%.3000s\non DuckDB:\n%.3000s", name, got[name], want)
+		if diff := cmp.Diff(strings.Split(string(want), "\n"), strings.Split(string(got[name]), "\n")); diff != "" {
+			t.Errorf("%s (-DuckDB +Spark):\n%s", name, diff)
 		}
 	}
 }

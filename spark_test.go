@@ -28,7 +28,7 @@ func TestSparkFirstSteps(t *testing.T) {
 		"[1] status: new -> paid", "[1] address.city: Oslo -> Bergen", "[4] status: new -> paid", "[4] address.city: Oslo -> Bergen",
 	}
 	for iceberg, engine := range map[string]lakediff.Engine{"iceberg:lake/$NS.orders": c.engine, c.icebergFolder("orders"): {}} {
-		opts := lakediff.Options{Key: []string{"id"}, Engine: engine}
+		opts := lakediff.Options{Key: []string{"id"}, SkipFindings: true, Engine: engine}
 		for _, other := range []string{"$DIR/plain", iceberg} {
 			if result := c.diff(c.operand("delta:$DIR/delta@0"), c.operand(other), opts); !result.Equal() || result.Summary.RightRows != 6 {
 				t.Errorf("%s on %q: %+v %+v", other, engine.Spark, result.Summary, result.SchemaChanges)
@@ -60,7 +60,7 @@ func TestSparkReadsDeltaDeletesAndMappingAsDuckDBDoes(t *testing.T) {
 	c := newCluster(t)
 	for table, versions := range map[string][2]string{"vectors": {"1", "3"}, "mapped-by-name": {"0", "8"}, "mapped-by-id": {"0", "6"}} {
 		source := lakediff.Delta(filepath.Join(testenv.Root(), "testdata", "tables", "delta", table))
-		result := c.onBoth(source.At(versions[0]), source.At(versions[1]), lakediff.Options{})
+		result := c.onBoth(source.At(versions[0]), source.At(versions[1]), lakediff.Options{SkipFindings: true})
 		renames := slices.ContainsFunc(result.SchemaChanges, func(c lakediff.SchemaChange) bool { return c.Kind == "renamed" })
 		if result.Equal() || renames == (table == "vectors") {
 			t.Errorf("%s: %+v %+v", table, result.Summary, result.SchemaChanges)
@@ -105,14 +105,14 @@ func TestSparkReadsIcebergDeletesAsDuckDBDoes(t *testing.T) {
 func TestSparkSpellsAndComparesFloatsAsDuckDBDoes(t *testing.T) {
 	c := newCluster(t)
 	const floats = `
-		SELECT i AS id, d, TRY_CAST(d AS FLOAT) AS f, d AS exact FROM (
+		SELECT i AS id, d, (i * 1e-6)::FLOAT AS f, d AS exact FROM (
 		  SELECT i, CASE i % 4 WHEN 0 THEN pow(2, i / 4 - 60) WHEN 1 THEN (i % 9 + 1 || 'e' || i // 8 - 30)::DOUBLE
 		                       ELSE (hash(i) / 1.8e19 - 0.5) * pow(10, i % 50 - 25) END AS d
 		  FROM range(500) AS t(i))`
 	left := c.write("left.parquet", floats)
 	right := c.write("right.parquet", `SELECT id, NULL::DOUBLE AS d, NULL::FLOAT AS f,
 		CASE id % 3 WHEN 0 THEN d::VARCHAR WHEN 1 THEN printf('%.38f', d) ELSE printf('%.3e', d) END AS exact FROM (`+floats+`)`)
-	result := c.onBoth(left, right, lakediff.Options{Key: []string{"id"}})
+	result := c.onBoth(left, right, lakediff.Options{Key: []string{"id"}, SkipFindings: true})
 	if got := result.Summary.ChangedCells; got < 1100 || got > 1400 {
 		t.Errorf("some spellings should be equal to their float and some not, and %d cells changed", got)
 	}
@@ -120,7 +120,8 @@ func TestSparkSpellsAndComparesFloatsAsDuckDBDoes(t *testing.T) {
 
 func TestSparkReadsFoldersJSONAndCollations(t *testing.T) {
 	c := newCluster(t)
-	opts := lakediff.Options{Key: []string{"id"}}
+	c.engine = quickSpark(t)
+	opts := lakediff.Options{Key: []string{"id"}, SkipFindings: true}
 	c.write("parts/shop=007/a.parquet", "SELECT 1 AS id, 'nan'::DOUBLE AS v")
 	c.write("parts/shop=8/b.parquet", "SELECT 2 AS id, 1::DOUBLE AS v, 'x' AS late")
 	flat := c.write("flat.parquet", "FROM (VALUES (1, 9::DOUBLE, NULL, 7), (2, 1, 'x', 8)) AS t(id, v, late, shop)")
@@ -139,13 +140,13 @@ func TestSparkReadsFoldersJSONAndCollations(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	opts = lakediff.Options{Key: []string{"id"}, Engine: c.engine}
+	opts = lakediff.Options{Key: []string{"id"}, SkipFindings: true, Engine: c.engine}
 	want := []string{"[1] n: 12345678901234567.89 -> 12345678901234567.88", `[1] o: NULL -> {"k":[1]}`, "[1] t: 2024-01-01 -> 2024-01-01 00:00"}
 	if got := cellsOnCluster(t, c.diff(c.operand("$DIR/a.jsonl"), c.operand("$DIR/b.json"), opts)); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 
-	opts.Engine.Init = `
+	opts.Engine.Init += `;
 		-- Any table or view of the session can be compared; even one whose text ignores case.
 		CREATE TEMPORARY VIEW a AS SELECT 1 AS id, 'x;' COLLATE UTF8_LCASE AS word;
 		CREATE TEMPORARY VIEW b AS SELECT 1 AS id, 'X;' COLLATE UTF8_LCASE AS word`

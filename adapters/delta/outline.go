@@ -7,12 +7,14 @@ import (
 )
 
 // MappedColumns reads a schemaString for an engine that reads the table itself, but does not tell its field ids.
-// It returns nothing for a schema without column mapping.
 func MappedColumns(schemaString string) []schema.Field {
 	var root typeJSON
 	if json.Unmarshal([]byte(schemaString), &root) != nil {
 		return nil
 	}
-	columns, _ := (&layout{mapping: mappedByName}).fields(root.Fields) // It fails where there are no physical names.
+	columns, err := (&layout{mapping: mappedByName}).fields(root.Fields)
+	if err != nil { // There are no physical names, so this is a version from before column mapping.
+		columns, _ = (&layout{mapping: unmapped}).fields(root.Fields)
+	}
 	return columns
 }

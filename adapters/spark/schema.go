@@ -107,7 +107,7 @@ func withIDs(fields, own []schema.Field) []schema.Field {
 	}
 	result := make([]schema.Field, len(fields))
 	for i, f := range fields {
-		result[i] = schema.Field{Name: f.Name, ID: byName[f.Name].ID, Type: typeWithIDs(f.Type, byName[f.Name].Type)}
+		result[i] = schema.Field{Name: f.Name, ID: byName[f.Name].Identity(), Type: typeWithIDs(f.Type, byName[f.Name].Type)}
 	}
 	return result
 }

@@ -12,15 +12,16 @@ from .layout import ORDER_TYPES
 from .tools import Contender, Work, printed_counts
 
 ROOT = Path(__file__).resolve().parent.parent.parent
-# Two workers of one core and 3 GB each. Spark's own number of shuffle partitions replaces that of the tests.
-CLUSTER = [
-    "--master",
-    "local-cluster[2,1,3072]",
-    "--executor-memory",
-    "3g",
-    "--conf",
-    "spark.sql.shuffle.partitions=200",
-]
+# A Spark Connect server's own defaults replace the settings that make the tests quick.
+DEFAULTS = {
+    "spark.sql.shuffle.partitions": "200",
+    "spark.sql.codegen.cache.maxEntries": "100",
+    "spark.sql.artifact.isolation.enabled": "true",
+    "spark.sql.artifact.isolation.alwaysApplyClassloader": "true",
+}
+# Two workers of one core and 3 GB each.
+CLUSTER = ["--master", "local-cluster[2,1,3072]", "--executor-memory", "3g"]
+CLUSTER += [word for name, value in DEFAULTS.items() for word in ("--conf", f"{name}={value}")]
 START_SECONDS = 300
 
 
