@@ -100,7 +100,9 @@ func (w *migrationWatcher) watch(ctx context.Context, conn engine.Conn) (func(co
 	}, nil
 }
 
-func (w *migrationWatcher) report(ctx context.Context, conn engine.Conn, m Migration, table *watchedTable, pair tablePair) (err error) {
+func (w *migrationWatcher) report(
+	ctx context.Context, conn engine.Conn, m Migration, table *watchedTable, pair tablePair,
+) (err error) {
 	s, err := w.viewer.after(ctx, conn, table.name, &pair)
 	if err != nil {
 		return err

@@ -23,8 +23,9 @@ func (v *duckdbViewer) before(ctx context.Context, conn engine.Conn, table migra
 	return pinRelation(ctx, conn.(*duckdb.Conn), table, fmt.Sprint("lakediff_before_", v.copies))
 }
 
-func (v *duckdbViewer) after(ctx context.Context, conn engine.Conn, table migrate.Table, pair *tablePair) (_ *session, err error) {
+func (v *duckdbViewer) after(ctx context.Context, conn engine.Conn, table migrate.Table, pair *tablePair) (*session, error) {
 	own := conn.(*duckdb.Conn)
+	var err error
 	if pair.after, err = pinRelation(ctx, own, table, ""); err != nil {
 		return nil, err
 	}
