@@ -34,6 +34,9 @@ func Explain(ctx context.Context, left, right Source, opts Options) (string, err
 	if err != nil {
 		return "", err
 	}
+	if err := program.compiled.CheckMasksInScript(); err != nil {
+		return "", errors.Join(err, program.Close())
+	}
 	return program.SQL(), program.Close()
 }
 

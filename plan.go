@@ -28,6 +28,8 @@ func plan(ctx context.Context, left, right Source, opts Options, forLater bool) 
 	compiled, err := s.compile(ctx, left, right, opts, forLater)
 	if err == nil {
 		rules, err = resolveRules(rules, compiled.Comparison)
+	} else if opts.InferKey && len(opts.Mask) > 0 { // The search for a key reads rows.
+		err = withoutValues(err, "")
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.close())

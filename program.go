@@ -24,7 +24,8 @@ type Program struct {
 }
 
 // SQL is the program as a script. For one that is meant to be run later, use [Explain].
-func (p *Program) SQL() string { return p.compiled.Script() }
+// Where it could spell out masked values, it is only a comment that says so.
+func (p *Program) SQL() string { return p.compiled.MaskedScript() }
 
 // Close frees a program that was not run. It does nothing after Run.
 func (p *Program) Close() error {
@@ -68,7 +69,10 @@ func (p *Program) runSteps(ctx context.Context) error {
 			p.progress(Progress{Step: step.Title, Done: i, Total: len(p.compiled.Steps)})
 		}
 		if err := p.session.runner.Exec(ctx, step.SQL); err != nil {
-			return p.explainFailure(ctx, step, err)
+			if err = p.explainFailure(ctx, step, err); len(p.compiled.Options.Mask) > 0 {
+				return withoutValues(err, p.compiled.Script())
+			}
+			return err
 		}
 	}
 	return nil

@@ -98,7 +98,7 @@ func (r *Result) Equal() bool {
 }
 
 // SQL is the program that was run, as a script.
-func (r *Result) SQL() string { return r.compiled.Script() }
+func (r *Result) SQL() string { return r.compiled.MaskedScript() }
 
 // Close frees the engine and its temporary files. The fields of the result stay valid.
 func (r *Result) Close() error {

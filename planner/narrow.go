@@ -97,37 +97,3 @@ func (c *Comparison) exclude(text string) error {
 	}
 	return nil
 }
-
-// applyMasks marks the values to hide.
-func (c *Comparison) applyMasks() error {
-	for _, text := range c.Options.Mask {
-		found, err := c.Row.find(text)
-		if err != nil {
-			return fmt.Errorf("--mask: %w", err)
-		}
-		if found.inJSON != nil {
-			c.note("all of %s is masked, because %s is inside it", found.node().Path, text)
-		}
-		found.node().mask()
-	}
-	for _, key := range c.Key {
-		var err error
-		key.Node.walk(func(n *Node) bool {
-			if n.Masked {
-				err = fmt.Errorf("--mask: %s is in the key, which names the rows and so cannot be hidden", n.Path)
-			}
-			return err == nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (n *Node) mask() {
-	n.walk(func(at *Node) bool {
-		at.Masked = true
-		return true
-	})
-}

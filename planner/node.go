@@ -41,6 +41,8 @@ type Node struct {
 
 	// Masked hides the values here and below.
 	Masked bool
+	// hiddenSteps counts the steps at the end of Path whose names are hidden too.
+	hiddenSteps int
 
 	skipped, isKey, declaredRename bool
 }
@@ -90,12 +92,13 @@ func (n *Node) Depth() int { return len(n.Path) }
 
 // PathTail is the end of the node's path, after the last list or map. The rest is known only from the data.
 func (n *Node) PathTail() string {
-	for i, step := range slices.Backward(n.Path) {
+	path := n.shownPath()
+	for i, step := range slices.Backward(path) {
 		if step.Every {
-			return n.Path[i:].String()[len("[*]"):]
+			return path[i:].String()[len("[*]"):]
 		}
 	}
-	return n.Path.String()
+	return path.String()
 }
 
 // Compared lists the fields of a struct whose values are compared.

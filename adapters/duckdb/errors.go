@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	driver "github.com/duckdb/duckdb-go/v2"
@@ -15,6 +16,8 @@ type Error struct {
 	Cause string
 	// Advice is the way out, where the cause is well known.
 	Advice string
+	// OnValue says that the engine failed on a value, which Cause may then quote.
+	OnValue bool
 }
 
 func (e *Error) Error() string {
@@ -44,12 +47,16 @@ func explain(ctx context.Context, err error) error {
 	cause = strings.TrimSpace(strings.ReplaceAll(cause, "\n", " "))
 	switch {
 	case strings.Contains(cause, "No space left on device"), strings.Contains(cause, "max_temp_directory_size"):
-		return &Error{"the disk is full", "free some space, or spill to another disk with --temp-dir"}
+		return &Error{Cause: "the disk is full", Advice: "free some space, or spill to another disk with --temp-dir"}
 	case failure.Type == driver.ErrorTypeOutOfMemory:
-		return &Error{"out of memory", "raise --memory-limit, or lower --threads"}
+		return &Error{Cause: "out of memory", Advice: "raise --memory-limit, or lower --threads"}
 	}
 	if known := explainNetwork(failure.Type, cause); known != nil {
 		return known
 	}
-	return &Error{Cause: cause}
+	return &Error{Cause: cause, OnValue: slices.Contains(valueErrors, failure.Type)}
+}
+
+var valueErrors = []driver.ErrorType{
+	driver.ErrorTypeConversion, driver.ErrorTypeOutOfRange, driver.ErrorTypeDecimal, driver.ErrorTypeInvalidInput,
 }

@@ -51,7 +51,7 @@ func explainNetwork(kind driver.ErrorType, cause string) *Error {
 		// Compiled here, and not at start-up, since a run meets few errors.
 		pattern := regexp.MustCompile(failure.pattern)
 		if match := pattern.FindStringSubmatchIndex(cause); match != nil {
-			return &Error{string(pattern.ExpandString(nil, failure.cause, cause, match)), failure.advice}
+			return &Error{Cause: string(pattern.ExpandString(nil, failure.cause, cause, match)), Advice: failure.advice}
 		}
 	}
 	return nil
