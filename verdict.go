@@ -2,6 +2,7 @@ package lakediff
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -42,6 +43,9 @@ func resolveRules(rules []gate.Rule, c *planner.Comparison) ([]gate.Rule, error)
 				return nil, fmt.Errorf("--accept %s: %w", rule.Text, err)
 			}
 		}
+		if err := checkCountable(rule, c); err != nil {
+			return nil, fmt.Errorf("--accept %s: %w", rule.Text, err)
+		}
 		i := slices.IndexFunc(resolved, func(other gate.Rule) bool { return other.What() == rule.What() })
 		if i < 0 {
 			resolved = append(resolved, rule)
@@ -50,6 +54,21 @@ func resolveRules(rules []gate.Rule, c *planner.Comparison) ([]gate.Rule, error)
 		}
 	}
 	return resolved, nil
+}
+
+// checkCountable refuses a limit on something that this comparison does not count, which would always seem to be kept.
+func checkCountable(rule gate.Rule, c *planner.Comparison) error {
+	switch {
+	case !rule.IsLimited() || rule.Subject == gate.Schema:
+	case c.Options.SchemaOnly:
+		return errors.New("only the schemas are compared, so this limit cannot be checked; leave it out")
+	case rule.Subject != gate.Column:
+	case len(c.Key) == 0:
+		return errors.New("without a key no cell counts as changed, so this limit cannot be checked; give one with -k")
+	case c.LeavesOut(rule.Name):
+		return errors.New("-c or -x leaves the column out, so this limit cannot be checked; compare it, or drop the rule")
+	}
+	return nil
 }
 
 // judge counts each difference against the narrowest rule that covers it.

@@ -1,6 +1,9 @@
 package planner
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // ColumnName is the name that reports give to the column which an option names.
 func (c *Comparison) ColumnName(text string) (string, error) {
@@ -12,6 +15,11 @@ func (c *Comparison) ColumnName(text string) (string, error) {
 		return "", fmt.Errorf("%s is within the column %s; name the whole column", text, found.chain[0].Path)
 	}
 	return found.node().Name, nil
+}
+
+// LeavesOut reports whether the options keep a column from being compared.
+func (c *Comparison) LeavesOut(column string) bool {
+	return slices.ContainsFunc(c.Row.Fields, func(n *Node) bool { return n.Name == column && n.skipped && !n.isKey })
 }
 
 // ChangedOutside writes the query that counts the changed rows with a change in some other column than these.

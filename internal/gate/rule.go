@@ -91,6 +91,9 @@ func (r Rule) What() string {
 	return r.Subject + ":" + r.Name
 }
 
+// IsLimited reports whether the rule has a limit.
+func (r Rule) IsLimited() bool { return r.limit != nil }
+
 // Limit is the largest count that the rule accepts, or nil if it accepts any. A percentage rounds down, exactly.
 func (r Rule) Limit(leftRows int64) *int64 {
 	if r.limit == nil {
