@@ -265,3 +265,13 @@ func TestInferKey(t *testing.T) {
 		})
 	}
 }
+
+func TestASizeHasOnlyTheDigitsThatAreSure(t *testing.T) {
+	t.Parallel()
+	left, right := writeSides(t,
+		`SELECT range AS id, 9007199254740993 + 1000 * id AS huge, 12345678901.23 AS money, 1e308 AS vast FROM range(4)`,
+		`SELECT range AS id, 9007199254741094 + 1000 * id AS huge, 12345678901.23 + [0.01, 0.02, 0.05, 0.07][id + 1] AS money,
+			-1e308 AS vast FROM range(4)`)
+	sizes := slices.DeleteFunc(diffOrFail(t, left, right, byID).Findings, func(f lakediff.Finding) bool { return f.Kind != lakediff.FindingSize })
+	checkFindings(t, sizes, "money size 0.01 to 0.07 4/4")
+}
