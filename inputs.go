@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/lakediff/lakediff/adapters/text"
 	"github.com/lakediff/lakediff/internal/output"
 	"github.com/lakediff/lakediff/internal/snapshot"
 	"github.com/lakediff/lakediff/planner"
@@ -23,6 +24,11 @@ func guardInputs(comparison *planner.Comparison, target string) error {
 	}
 	for _, pinned := range read {
 		inputs = append(inputs, pinned.Location)
+		if Operand(pinned.Operand).location == text.Stdin {
+			if info, err := os.Stdin.Stat(); err == nil && info.Mode().IsRegular() {
+				inputs = append(inputs, os.Stdin.Name())
+			}
+		}
 		if matches, _ := filepath.Match(output.Resolve(pinned.Location), output.Resolve(target)); matches && missing != nil {
 			return fmt.Errorf("cannot write %s: it would become part of the input %s; choose another name", target, pinned.Location)
 		}

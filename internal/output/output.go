@@ -50,6 +50,9 @@ func (d *Draft) Discard() error { return scratch.Remove(filepath.Dir(d.Path)) }
 // WriteFile replaces target with what write produces, and leaves it as it was if write fails.
 // A device or a pipe cannot be replaced, so it is written to directly.
 func WriteFile(target string, write func(io.Writer) error) (err error) {
+	if stream := standardStream(target); stream != nil {
+		return write(Named(stream, target))
+	}
 	if info, err := os.Stat(target); err == nil && info.IsDir() {
 		return fmt.Errorf("cannot write %s: it is a folder; name a file", target)
 	} else if err == nil && !info.Mode().IsRegular() {
@@ -64,6 +67,21 @@ func WriteFile(target string, write func(io.Writer) error) (err error) {
 		return err
 	}
 	return draft.Publish()
+}
+
+// standardStream finds the stream that a name such as /dev/stdout stands for. The file behind it, a log perhaps,
+// has other writers and must not be replaced.
+func standardStream(target string) *os.File {
+	info, err := os.Stat(target)
+	if err != nil {
+		return nil
+	}
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if open, err := stream.Stat(); err == nil && os.SameFile(info, open) {
+			return stream
+		}
+	}
+	return nil
 }
 
 func fill(path, target string, write func(io.Writer) error) error {
