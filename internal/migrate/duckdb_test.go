@@ -204,6 +204,13 @@ func TestAFailureInTheFilesOwnTransactionPointsAtItsStart(t *testing.T) {
 	p.holds(readT, "[[1] [2]]")
 }
 
+func TestADatabaseInMemoryCannotBeResumedWith(t *testing.T) {
+	p := onDuckDB(t)
+	p.write("001__staged.sql", "ATTACH ':memory:' AS stage; CREATE TABLE stage.t AS SELECT 1; SELECT error('no')")
+	p.refuses(lakediff.ErrMigrationFailed, "failed at statement 3")
+	p.isError(p.resolve(lakediff.MigrationResolution{Version: "1", ResumeAt: 3}), nil, "kept data in a session")
+}
+
 func TestKill(t *testing.T) {
 	p := onDuckDB(t)
 	p.write("001__create.sql", createT)

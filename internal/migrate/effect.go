@@ -118,6 +118,9 @@ func attachEffect(ts tokens) effect {
 			e.escapes = false
 		}
 	}
+	if strings.HasPrefix(e.attaches, InMemory) {
+		e.session = leavesData
+	}
 	return e
 }
 

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/lakediff/lakediff/internal/engine"
+	"github.com/lakediff/lakediff/internal/fieldpath"
 )
 
 // session is a connection that speaks its dialect's templates.
@@ -109,6 +111,21 @@ func (s statement) createsDatabase() bool {
 	}
 	_, err := os.Stat(path)
 	return errors.Is(err, fs.ErrNotExist)
+}
+
+// inMemory turns the ATTACH of a DuckDB file that is not there yet into that of an empty database in memory.
+// Where it has options or another kind of database, the result is a statement that sets nothing up.
+func (s statement) inMemory() statement {
+	before, after, found := strings.Cut(s.text, "'"+s.attaches+"'")
+	if !found || strings.Contains(s.attaches, ":") || strings.Contains(after, "(") {
+		return statement{}
+	}
+	if strings.TrimSpace(after) == "" {
+		name, _, _ := strings.Cut(filepath.Base(s.attaches), ".")
+		after = " AS " + fieldpath.QuoteName(name)
+	}
+	s.text = before + "'" + InMemory + "'" + after
+	return s
 }
 
 // holding is one thing that a DuckDB session holds: a setting, a temporary object, an attached database.

@@ -87,9 +87,19 @@ func (t Target) open(ctx context.Context, purpose access) (*store, error) {
 
 // setupFor is the statements of Init that a session of this purpose runs.
 func setupFor(setup []statement, purpose access) []statement {
-	return slices.DeleteFunc(slices.Clone(setup), func(one statement) bool {
-		return purpose != writing && (one.session == leavesNothing || one.createsDatabase())
-	})
+	if purpose == writing {
+		return setup
+	}
+	var kept []statement
+	for _, one := range setup {
+		if one.createsDatabase() {
+			one = one.inMemory()
+		}
+		if one.session != leavesNothing {
+			kept = append(kept, one)
+		}
+	}
+	return kept
 }
 
 // prepareDuckDB runs Init, and completes the history's name so that no USE can change which table it means.
