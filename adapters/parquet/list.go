@@ -112,11 +112,15 @@ func findLocal(ctx context.Context, store *storage.Store, location string) ([]st
 			location = storage.Join(home, rest)
 		}
 	}
+	listing := patternListing(location)
+	if err := checkReach(listing.Folder, strings.Split(strings.TrimPrefix(location, listing.Folder), "/")); err != nil {
+		return nil, nil, err
+	}
 	entries, err := matchLocal(ctx, store, location)
 	if err == nil && len(entries) == 0 {
 		err = fmt.Errorf("no file matches %s", location)
 	}
-	return entries, patternListing(location), err
+	return entries, listing, err
 }
 
 // matchLocal has the engine expand the pattern, so that a printed program sees the same files.

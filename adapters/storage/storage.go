@@ -76,14 +76,17 @@ func (s *Store) List(ctx context.Context, folder string) ([]Entry, error) {
 		return nil, nil
 	}
 	if err != nil {
-		return nil, err
+		return nil, FileError(folder, err)
 	}
 	var entries []Entry
 	for _, child := range children {
 		path := Join(folder, child.Name())
-		info, err := os.Stat(path)
-		if err == nil && !info.IsDir() {
+		switch info, err := os.Stat(path); {
+		case err == nil && !info.IsDir():
 			entries = append(entries, Entry{Path: path, Size: info.Size(), Modified: info.ModTime()})
+		// A writer's temporary file may be gone by now. To pass over anything else could hide a commit.
+		case err != nil && (!errors.Is(err, fs.ErrNotExist) || child.Type() == fs.ModeSymlink):
+			return nil, FileError(path, err)
 		}
 	}
 	return entries, nil
