@@ -37,6 +37,7 @@ func (s *session) probe(ctx context.Context, c *planner.Comparison, opts Options
 		if err != nil {
 			return facts, fmt.Errorf("%s side: %w", side, err)
 		}
+		watchTable(c, c.Snapshot(side), slices.Concat(facts.Scan.Of(side), facts.Scan.Consulted))
 	}
 	if !opts.FullScan && !forLater {
 		if facts.Scan.SharedText, err = s.dropSharedRows(ctx, c); err != nil {

@@ -112,6 +112,7 @@ func (s *session) probeInputs(ctx context.Context, c *planner.Comparison) error 
 		if err != nil {
 			return fmt.Errorf("input %s: %w", input.Name, err)
 		}
+		watchTable(c, input.Snapshot, pieces)
 	}
 	return nil
 }
