@@ -13,6 +13,8 @@ import (
 func TestQueries(t *testing.T) {
 	inputs := map[string]lakediff.Source{
 		"orders": sourceOf(t, "id;v;day\n1;1,5;01/02/2024\n2;2,5;03/04/2024\n"),
+		"long":   sourceOf(t, "id,a,b,c\n1,9007199254740993,1.00000000000000000001,1e-400\n2,1e3,1e3,1e3\n"),
+		"near":   sourceOf(t, "id,a,b,c\n1,9007199254740992,1.00000000000000000002,2e-400\n2,1e3,1e3,1e3\n"),
 		"rates":  sourceOf(t, "SELECT 2 AS rate"),
 		"twice":  lakediff.Query(saveText(t, "twice.sql", "select id, v * rate as v from orders, rates")),
 		"noise":  lakediff.Query(saveText(t, "noise.sql", "select range as id, random() as v from range(50)")),
@@ -21,7 +23,9 @@ func TestQueries(t *testing.T) {
 		left, right, want string
 		schemaOnly        bool
 	}{
-		"two versions":          {left: "\ufeffselect id, v * 2 as v from orders; -- old", right: "with t as (from twice) select id, least(v, 4) as v from t", want: `~ {"id":2} v: "5.0" → "4.0"`},
+		"two versions": {left: "\ufeffselect id, v * 2 as v from orders; -- old", right: "with t as (from twice) select id, least(v, 4) as v from t", want: `~ {"id":2} v: "5.0" → "4.0"`},
+		"beyond a double": {left: "select id, a::text || b::text || c::text v from long", right: "select id, a::text || b::text || c::text v from near",
+			want: `~ {"id":1} v: "90071992547409931.000000000000000000011e-400" → "90071992547409921.000000000000000000022e-400"`},
 		"an input runs once":    {left: "from noise", right: "from noise"},
 		"text over two lines":   {left: "select 1 id, 'a\nb' v", right: "select 1 id, 'a' || chr(10) || 'b' v"},
 		"a collation":           {left: "select 1 id, 'a' collate nocase v", right: "select 1 id, 'A' v", want: `~ {"id":1} v: "a" → "A"`},

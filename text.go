@@ -113,6 +113,9 @@ func (s *session) resolveSides(ctx context.Context, left, right Source, opts Opt
 			against[1-i] = side.pinned.Columns
 		}
 	}
+	if notes := text.TitleNotes(both[0].csv, both[1].csv); notes != nil {
+		both[1].pinned.Notes = append(both[1].pinned.Notes, notes...)
+	}
 	if both[0].json != nil && both[1].json != nil {
 		// Two files with no rows have no keys either, and yet are the same.
 		none := []schema.Field{{Name: "value"}}

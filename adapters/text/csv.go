@@ -146,6 +146,11 @@ func (s *csvScan) nextRow() ([][]byte, error) {
 		switch err := r.next(); {
 		case err != nil:
 			return nil, err
+		case len(s.header) == 1 && len(r.fields) == 1 && r.isEmpty() && r.quote != 0 && r.data[r.start] == r.quote:
+			// Writers quote the empty value of a lone column just so that it is not taken for a blank line.
+			r.oddity = `a row that is only ""`
+			s.rows++
+			return r.fields, nil
 		case r.isEmpty():
 		case len(r.fields) != len(s.header):
 			return nil, errorAt(r.line(), "the row has %s and the header on line %d has %d; "+

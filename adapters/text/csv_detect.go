@@ -202,6 +202,8 @@ func areTitles(above, table []sampleRow) bool {
 		return false
 	}
 	likeData := header.values > 0 && !overValues
+	// In a file of one column, such as "Smith, John", a comma and a space are prose and the rows above are data.
+	likeData = likeData || !overValues && strings.HasPrefix(header.fields[1], " ")
 	setApart := false
 	for i, row := range slices.Backward(above) {
 		setApart = setApart || i == len(above)-1 && header.afterEmpty
@@ -225,6 +227,19 @@ func areTitles(above, table []sampleRow) bool {
 		setApart = setApart || row.afterEmpty
 	}
 	return true
+}
+
+// TitleNotes points out that two CSV files differ above their headers, in case those lines are data after all.
+func TitleNotes(left, right *Input) []string {
+	if left == nil || right == nil {
+		return nil
+	}
+	for i := range min(len(left.layout.titles), len(right.layout.titles)) {
+		if l, r := left.layout.titles[i], right.layout.titles[i]; l != r {
+			return []string{"the lines above the headers differ, and were not compared: " + excerpt(l) + " and " + excerpt(r)}
+		}
+	}
+	return nil
 }
 
 // isValue reports whether a cell is a number or a date in any spelling.

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"strconv"
 
 	"github.com/lakediff/lakediff/internal/schema"
 )
@@ -12,6 +13,12 @@ var (
 	nonFiniteWords = []string{"nan", "inf", "infinity"}
 	// groupMarks can group digits whichever the decimal mark is: three kinds of space and two of apostrophe.
 	groupMarks = []string{" ", "\u00a0", "\u202f", "'", "’"}
+)
+
+// What a double holds: any whole number of 15 digits, and no more digits than it takes to tell two doubles apart.
+const (
+	maxDoubleWhole, maxDoubleDigits = 15, 17
+	minDoublePower, maxDoublePower  = -324, 308
 )
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
@@ -38,7 +45,7 @@ func (p *profile) addPlainNumber(cell []byte) bool {
 		return false
 	case whole == len(rest):
 		p.integers++
-		p.measure(whole, 0)
+		p.measure(rest, whole, 0)
 		p.numbers.alike++
 		return true
 	}
@@ -46,7 +53,7 @@ func (p *profile) addPlainNumber(cell []byte) bool {
 	if rest[whole] != '.' || fraction == 0 || digits(rest[whole+1:]) != fraction {
 		return false
 	}
-	p.measure(whole, fraction)
+	p.measure(rest, whole, fraction)
 	if fraction == 3 && whole <= 3 && rest[0] != '0' {
 		p.numbers.by[either]++
 	} else {
@@ -75,29 +82,35 @@ func (p *profile) addNumber(cell []byte) bool {
 	}
 	p.dressed = p.dressed || oddSign || grouped
 	if exponent := bytes.IndexAny(bare, "eE"); exponent >= 0 {
+		power, _ := strconv.Atoi(string(bare[exponent+1:])) // One that is too long comes back as the largest int.
+		p.beyondDouble = p.beyondDouble || power > maxDoublePower || power < minDoublePower
 		bare, p.floats = bare[:exponent], true
 	}
 	if mark := bytes.LastIndexAny(bare, ".,"); mark >= 0 {
-		p.measure(mark, len(bare)-mark-1)
+		p.measure(bare, mark, len(bare)-mark-1)
 		p.numbers.by[fits]++
 	} else {
-		p.measure(len(bare), 0)
+		p.measure(bare, len(bare), 0)
 		p.numbers.alike++
 	}
 	return true
 }
 
 // measure notes how many characters a number has before and after its last point or comma.
-func (p *profile) measure(whole, scale int) {
-	p.whole, p.scale, p.longest = max(p.whole, whole), max(p.scale, scale), max(p.longest, whole+scale)
+func (p *profile) measure(number []byte, whole, scale int) {
+	p.whole, p.scale = max(p.whole, whole), max(p.scale, scale)
+	if whole+scale > maxDoubleDigits && !p.beyondDouble {
+		significant := bytes.Trim(number, "0.,")
+		p.beyondDouble = len(significant)-bytes.Count(significant, []byte("."))-bytes.Count(significant, []byte(",")) > maxDoubleDigits
+	}
 }
 
 // numberType holds all the numbers of a column, or is text if no type does.
 func (p *profile) numberType() schema.Type {
-	const bigintDigits, longestDouble = 18, len("0.00012345678901234567") - 1
+	const bigintDigits = 18
 	// What was measured as a fraction can be a last group of three digits.
 	switch precision := p.whole + 3 + p.scale; {
-	case p.floats && p.longest <= longestDouble:
+	case p.floats && !p.beyondDouble && p.whole <= maxDoubleWhole:
 		return schema.Real(64)
 	case p.floats || precision > schema.MaxDigits:
 		return schema.Of(schema.Text)

@@ -65,8 +65,10 @@ type profile struct {
 	dressed      bool
 	padded       bool
 	booleanWords map[string]bool
-	// The most characters in a number: before its mark, after it, and in all.
-	whole, scale, longest int
+	// The most characters in a number: before its mark, and after it.
+	whole, scale int
+	// beyondDouble says that some number has more digits, or a larger exponent, than a double does.
+	beyondDouble bool
 	// floats says that some number has an exponent, or is not finite.
 	floats bool
 	// Some date has a time of day, an offset from UTC, or nanoseconds.
