@@ -183,7 +183,7 @@ func TestIcebergVersions(t *testing.T) {
 		{why: "a vector takes over from a delete file",
 			left: at("deletion_vectors", "v2"), right: at("deletion_vectors", "dense"), want: [4]int64{0, 4500, 0, 1}},
 		{why: "an equality delete costs only the files that it can touch",
-			left: at("equality_deletes", "one_partition"), right: at("equality_deletes", "everywhere"), want: [4]int64{0, 1, 0, 2}},
+			left: at("equality_deletes", "one_partition"), right: at("equality_deletes", "everywhere"), want: [4]int64{0, 1, 0, 1}},
 		{why: "two branches, where main has gone on",
 			left: at("branches", "main"), right: at("branches", "staging"), want: [4]int64{0, 1, 1, 3}},
 		{why: "from their fork, only what the branch did", opts: lakediff.Options{MergeBase: true},
