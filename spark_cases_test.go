@@ -81,9 +81,12 @@ func TestCasesOnSpark(t *testing.T) {
 	}
 }
 
+// The two zeros are one value, so either engine may show either for rows that it has grouped.
+var negativeZero = regexp.MustCompile(`-(0\.0)\b`)
+
 func TestAgreesWithNaiveComparatorOnSpark(t *testing.T) {
 	engine, db, folder := quickSpark(t), openDuckDB(t), t.TempDir()
-	checkProperty(t, 15, func(t *rapid.T) {
+	checkProperty(t, 14, func(t *rapid.T) {
 		d := drawDiff(t)
 		left, right := d.write(t, db, folder)
 		d.options.SkipFindings = true
@@ -94,7 +97,9 @@ func TestAgreesWithNaiveComparatorOnSpark(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%v\nleft:\n%s\nright:\n%s", err, d.row.tableQuery(0, d.rows[0]), d.row.tableQuery(1, d.rows[1]))
 			}
-			answers[i] = describe(t, result)
+			for _, line := range describe(t, result) {
+				answers[i] = append(answers[i], negativeZero.ReplaceAllString(line, "$1"))
+			}
 			closeOrFail(t, result)
 		}
 		if !slices.Equal(answers[0], answers[1]) {

@@ -75,11 +75,11 @@ func (c *Conn) explain(ctx context.Context, err error) error {
 	case strings.HasPrefix(failure.ErrorClass, "INVALID_HANDLE."):
 		return fmt.Errorf("the Spark server at %s was restarted, or ended the session; run again", c.address)
 	}
-	cause := cmp.Or(c.plain(failure.Message), failure.Reason)
+	cause := c.plain(failure.Message)
 	if root := c.rootCause(ctx, failure.ErrorId); !strings.Contains(cause, root) {
-		cause = strings.TrimSuffix(cause, ".") + ": " + root
+		cause = strings.TrimPrefix(strings.TrimRight(cause, ".:")+": "+root, ": ")
 	}
-	return &Error{Class: failure.ErrorClass, Cause: cause}
+	return &Error{Class: failure.ErrorClass, Cause: cmp.Or(cause, failure.Reason)}
 }
 
 // rootCause asks for the innermost exception, which is often the only one that says what is wrong.
@@ -106,6 +106,7 @@ func (c *Conn) plain(message string) string {
 	// These are compiled here, and not at start-up, which every run would pay for.
 	for _, noise := range []string{
 		`(?s)(\s*SQLSTATE: |\n\s+at |\n+== SQL|\n+JVM stacktrace|\n+Driver stacktrace|;\s*\n).*`,
+		`^Exception thrown in awaitResult:\s*`,
 		`^Job aborted due to stage failure: (Task .*? executor \w+\): )?`,
 		`^(([a-z]\w*\.)+\w+(Exception|Error): )+`,
 		`^\[[A-Z][A-Z0-9_.]+\] `,

@@ -60,7 +60,10 @@ func (c *Conn) responses(ctx context.Context, operation, statement string) iter.
 			case errors.Is(err, io.EOF):
 				stream, err = c.stream(ctx, "ReattachExecute", resume)
 			case err != nil:
-			case field(response, "result_complete").Message().IsValid(), !yield(response, nil):
+			case field(response, "result_complete").Message().IsValid():
+				_ = stream.RecvMsg(response) // The server logs an error if its stream is not read to the end.
+				return
+			case !yield(response, nil):
 				return
 			default:
 				resume["last_response_id"] = field(response, "response_id").String()
