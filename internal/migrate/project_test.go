@@ -207,9 +207,13 @@ func TestMain(m *testing.M) {
 	if json.Unmarshal([]byte(os.Getenv(childVariable)), &order) != nil {
 		os.Exit(m.Run())
 	}
+	resources := lakediff.Engine{Spark: order.Spark, Init: order.Init}
+	if order.Spark == "" {
+		resources.TempDir, resources.Threads = order.TempDir, 1
+	}
 	done, err := lakediff.Migrate(context.Background(), os.DirFS(order.Folder), lakediff.MigrateOptions{
 		Database: order.Database, HistoryTable: order.History, Wait: order.Wait,
-		Engine: lakediff.Engine{Spark: order.Spark, Init: order.Init, TempDir: order.TempDir, Threads: 1},
+		Engine: resources,
 	})
 	fmt.Printf("applied %d, error %v", len(done), err)
 }
