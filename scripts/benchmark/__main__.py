@@ -88,7 +88,11 @@ def run(
         return measure.in_turn(entries(scenario, binary, venv, options), folder)
     with spark.cluster(folder) as address:
         work = replace(scenario.work, flags=(f"--engine={address}",))
-        contenders = [tools.lakediff("lakediff", binary, work), spark.plain_join(address, folder, work)]
+        contenders = [
+            tools.lakediff("lakediff", binary, work),
+            tools.lakediff("lakediff --summary", binary, replace(work, flags=(*work.flags, "--summary"))),
+            spark.plain_join(address, folder, work),
+        ]
         caps = Caps(float("inf"), options.max_gb)
         print("  warming up the JVMs", file=sys.stderr)
         measure.in_turn([measure.Entry(contender, 1, caps) for contender in contenders], folder)
