@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"strings"
+	"syscall"
 
 	"github.com/alecthomas/kong"
 
@@ -55,6 +57,8 @@ func execute(ctx context.Context, console *console, args []string) error {
 	switch {
 	case answered:
 		return nil
+	case errors.Is(err, syscall.EPIPE): // From writing the help, and no fault in the arguments.
+		return err
 	case err != nil:
 		return fmt.Errorf("%s; see lakediff --help", strings.TrimSuffix(err.Error(), "?"))
 	}
