@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/lakediff/lakediff/internal/engine"
 	"github.com/lakediff/lakediff/internal/schema"
@@ -94,8 +95,14 @@ type layout struct {
 
 func (r *Result) layoutOf(side planner.Side) layout {
 	var l layout
+	var ownNames []string
 	for _, n := range r.compiled.Shown(side) {
-		l.columns, l.classes = append(l.columns, n.On(side).Name), append(l.classes, n.On(side).Shown.Class())
+		l.columns, l.classes = append(l.columns, n.Name), append(l.classes, n.On(side).Shown.Class())
+		ownNames = append(ownNames, n.On(side).Name)
+	}
+	// A renamed column goes by its name on the right, as keys and cells do, unless a removed column has that name.
+	if distinct := slices.Compact(slices.Sorted(slices.Values(l.columns))); len(distinct) < len(l.columns) {
+		l.columns = ownNames
 	}
 	return l
 }
