@@ -125,7 +125,7 @@ func (s *session) probeSide(ctx context.Context, c *planner.Comparison, side pla
 	}
 	// Statistics speak of today's contents, and only a table's files are sure to keep theirs.
 	if c.PrunesStructs(side) && (!facts.ForLater || c.Snapshot(side).Table != nil) {
-		return s.markRequired(ctx, pieces)
+		s.markRequired(ctx, pieces)
 	}
 	return nil
 }
@@ -169,24 +169,20 @@ func (s *session) readFooters(ctx context.Context, pieces []planner.Piece) error
 	return err
 }
 
-func (s *session) markRequired(ctx context.Context, pieces []planner.Piece) error {
+func (s *session) markRequired(ctx context.Context, pieces []planner.Piece) {
 	paths := map[*snapshot.Written][]string{}
 	for _, piece := range pieces {
 		paths[piece.Written] = append(paths[piece.Written], piece.Path)
 	}
 	marked := map[*snapshot.Written]*snapshot.Written{}
 	for written := range paths {
-		var err error
-		if marked[written], err = parquet.WithRequired(ctx, s.store, paths[written], written); err != nil {
-			return err
-		}
+		marked[written] = parquet.WithRequired(ctx, s.store, paths[written], written)
 	}
 	for i := range pieces {
 		if written := marked[pieces[i].Written]; written != nil {
 			pieces[i].Written = written
 		}
 	}
-	return nil
 }
 
 // probeSpans reads the statistics that can split the work. They only make it faster, so a failure is left to the scan.

@@ -75,7 +75,10 @@ func Diagnose(ctx context.Context, store *storage.Store, paths []string) error {
 	}
 	rows, err := store.Probe(ctx, "parquet_unsupported", paths)
 	if err != nil {
-		return explainFooters(ctx, store, paths, err)
+		// If the footers can be read, it was only a statistic that the engine cannot spell.
+		if _, err := ReadFooters(ctx, store, paths); err != nil {
+			return err
+		}
 	}
 	for _, path := range paths {
 		_, err := store.Probe(ctx, "parquet_decode", path)

@@ -28,17 +28,17 @@ func Spans(ctx context.Context, store *storage.Store, paths, names []string, as 
 
 // WithRequired returns the schema of some files with the structs marked that their statistics show never to be NULL:
 // those with a field that never is. The engine skips a struct's other fields only if it need not test it for NULL.
-func WithRequired(ctx context.Context, store *storage.Store, paths []string, written *snapshot.Written) (*snapshot.Written, error) {
+func WithRequired(ctx context.Context, store *storage.Store, paths []string, written *snapshot.Written) *snapshot.Written {
 	rows, err := store.Probe(ctx, "parquet_full_leaves", slices.Compact(slices.Sorted(slices.Values(paths))))
 	if err != nil {
-		return nil, err
+		return written // The engine cannot spell every statistic. A real failure is left to the scan.
 	}
 	full := map[string]bool{}
 	for _, row := range rows {
 		full[row.Text(0)] = true
 	}
 	columns, _ := markRequired(written.Columns, "", full)
-	return &snapshot.Written{Columns: columns}, nil
+	return &snapshot.Written{Columns: columns}
 }
 
 func markRequired(fields []schema.Field, prefix string, full map[string]bool) (marked []schema.Field, anyFull bool) {
