@@ -185,3 +185,13 @@ func TestSeveralDiffsAtOnce(t *testing.T) {
 		}
 	}
 }
+
+// One column cannot hold both values, so a change in the other would be missed.
+func TestPartitionWithTwoValuesIsRefused(t *testing.T) {
+	dir := t.TempDir()
+	writeParquet(t, openDuckDB(t), filepath.Join(dir, "p=a", "p=b", "x.parquet"), "SELECT 1 AS id")
+	_, err := lakediff.Diff(t.Context(), lakediff.Parquet(dir), lakediff.Parquet(dir), lakediff.Options{})
+	if err == nil || !strings.Contains(err.Error(), "gives the partition p two values") {
+		t.Errorf("got %v", err)
+	}
+}

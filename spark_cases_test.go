@@ -23,16 +23,17 @@ func quickSpark(t *testing.T) lakediff.Engine {
 }
 
 // sparkLacks matches the SQL of the cases that use a type or a value that Spark does not have.
-var sparkLacks = regexp.MustCompile(`(?i)\b(interval|uuid|time|timetz|timestamp_ns|u?hugeint|ubigint|json|enum|bit|union)\b|'-?infinity'::(date|timestamp)`)
+var sparkLacks = regexp.MustCompile(`(?i)\b(interval|uuid|time|timetz|timestamp_ns|u?hugeint|ubigint|json|enum|bit|union)\b|'-?infinity'::(date|timestamp)|\(BC\)`)
 
 // sparkRefuses lists the other cases that Spark cannot do exactly, and what the refusal says.
 var sparkRefuses = map[string]string{
-	"folders/files with other schemas":    "this cannot be read on Spark",
-	"folders/structs with other fields":   "this cannot be read on Spark",
-	"folders/files that cannot be united": "this cannot be read on Spark",
-	"json/text that spells a struct":      "which Spark cannot compare",
-	"nested/a list against a scalar":      "which Spark cannot compare",
-	"nested/a struct against a map":       "which Spark cannot compare",
+	"folders/blobs in some files and text in others": "this cannot be read on Spark",
+	"folders/files with other schemas":               "this cannot be read on Spark",
+	"folders/structs with other fields":              "this cannot be read on Spark",
+	"folders/files that cannot be united":            "this cannot be read on Spark",
+	"json/text that spells a struct":                 "which Spark cannot compare",
+	"nested/a list against a scalar":                 "which Spark cannot compare",
+	"nested/a struct against a map":                  "which Spark cannot compare",
 }
 
 // This needs no server, so it notices at once a shared template that calls what Spark's dialect lacks.

@@ -73,6 +73,7 @@ func Align(left, right *snapshot.Snapshot, options Options) (*Comparison, error)
 		c.Key[i].Node = c.Key[i].Node.Strict()
 	}
 	c.noteSpoiledColumns()
+	c.noteUnits()
 	return c, c.checkComparable()
 }
 

@@ -21,7 +21,11 @@ func (n *Node) schemaChanges(withTypes bool) []SchemaChange {
 	}
 	var changes []SchemaChange
 	change := func(kind, oldPath string) {
-		changes = append(changes, SchemaChange{n.Path.String(), kind, n.Left.Type.String(), n.Right.Type.String(), oldPath})
+		oldType, newType := n.Left.Type.String(), n.Right.Type.String()
+		if n.Left.Type.UnitDiffers(n.Right.Type) {
+			oldType, newType = "DURATION("+n.Left.Type.Unit+")", "DURATION("+n.Right.Type.Unit+")"
+		}
+		changes = append(changes, SchemaChange{n.Path.String(), kind, oldType, newType, oldPath})
 	}
 	if n.isRenamed() {
 		change("renamed", n.Left.path.String())
@@ -57,5 +61,17 @@ func typeChanged(left, right schema.Type) bool {
 	if (left.ZoneUnstated || right.ZoneUnstated) && left.Kind == right.Kind {
 		return left.Nanos != right.Nanos
 	}
-	return left.String() != right.String()
+	return left.String() != right.String() || left.UnitDiffers(right)
+}
+
+// noteUnits warns of durations whose stored counts mean something else on each side.
+func (c *Comparison) noteUnits() {
+	c.Row.walk(func(n *Node) bool {
+		compared := n.IsPaired() && !n.skipped && !c.Options.SchemaOnly
+		if compared && n.Left.Type.UnitDiffers(n.Right.Type) {
+			c.note("%s: durations are compared as stored, and these count %s on the left and %s on the right",
+				n.Path, n.Left.Type.Unit, n.Right.Type.Unit)
+		}
+		return compared
+	})
 }

@@ -3,7 +3,9 @@ package parquet
 
 import (
 	"context"
+	"fmt"
 	"net/url"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,6 +35,10 @@ func Open(ctx context.Context, store *storage.Store, location string) (*snapshot
 		return nil, err
 	}
 
+	if err := addDurationUnits(ctx, store, paths, footers); err != nil {
+		return nil, err
+	}
+
 	united := map[*snapshot.Written]bool{}
 	for _, entry := range entries {
 		footer := footers[entry.Path]
@@ -45,13 +51,15 @@ func Open(ctx context.Context, store *storage.Store, location string) (*snapshot
 		united[footer.Written] = true
 	}
 	if listing != nil {
-		addPartitions(s)
+		if err := addPartitions(s); err != nil {
+			return nil, err
+		}
 	}
 	return s, nil
 }
 
 // addPartitions makes a column of each name in the k=v folders below the operand. A file's own column wins.
-func addPartitions(s *snapshot.Snapshot) {
+func addPartitions(s *snapshot.Snapshot) error {
 	var names []string
 	allNumbers := map[string]bool{}
 	for i := range s.Files {
@@ -71,6 +79,9 @@ func addPartitions(s *snapshot.Snapshot) {
 			} else {
 				names, allNumbers[name] = append(names, name), true
 			}
+			if outer, ok := file.Partition[name]; ok && !reflect.DeepEqual(outer, value) {
+				return fmt.Errorf("the path %s gives the partition %s two values; name a folder below the first", file.Path, name)
+			}
 			allNumbers[name] = allNumbers[name] && (value == nil || plainNumber.MatchString(*value))
 			if file.Partition == nil {
 				file.Partition = map[string]snapshot.Literal{}
@@ -87,6 +98,7 @@ func addPartitions(s *snapshot.Snapshot) {
 		}
 		s.Columns = append(s.Columns, column)
 	}
+	return nil
 }
 
 var plainNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d{1,3})?$`)

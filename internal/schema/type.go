@@ -45,6 +45,9 @@ type Type struct {
 	Bits     int  // Integer: 8 to 128. Float: 32 or 64.
 	Unsigned bool // Integer.
 
+	// Unit is s, ms, us or ns for an Integer that its file declares to be a duration.
+	Unit string
+
 	Precision, Scale int // Decimal.
 
 	Zoned bool // Time, Timestamp.
@@ -147,6 +150,11 @@ func (t Type) IsNested() bool { return t.Kind == Struct || t.Kind == List || t.K
 
 // IsUntyped reports whether t is text with no declared type.
 func (t Type) IsUntyped() bool { return t.Spelling != nil }
+
+// UnitDiffers reports whether both types are durations, and count in different units.
+func (t Type) UnitDiffers(other Type) bool {
+	return t.Unit != "" && other.Unit != "" && t.Unit != other.Unit
+}
 
 // WholeDigits is the most digits that an integer or a decimal has before the point.
 func (t Type) WholeDigits() int {

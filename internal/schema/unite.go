@@ -49,8 +49,14 @@ func uniteTypes(a, b Type) Type {
 			Kind: Unreadable, Name: "MIXED",
 			Caveat: fmt.Sprintf("it is %s in some files and %s in others", a, b),
 		}
+	case a.UnitDiffers(b):
+		return Type{
+			Kind: Unreadable, Name: "MIXED",
+			Caveat: fmt.Sprintf("it is a duration in %s in some files and in %s in others", a.Unit, b.Unit),
+		}
 	}
 	united := uniteScalars(a, b)
+	united.Unit = max(a.Unit, b.Unit)
 	united.Caveat = max(a.Caveat, b.Caveat)
 	return united
 }
@@ -61,6 +67,9 @@ func uniteScalars(a, b Type) Type {
 	}
 	if a.IsInstant() && b.IsInstant() && !a.Nanos && !b.Nanos {
 		return Type{Kind: Timestamp, Zoned: a.Zoned || b.Zoned}
+	}
+	if a.Kind == Blob || b.Kind == Blob {
+		return Of(Blob) // Not every blob is text.
 	}
 	// No type holds both, but their spellings do. Rule 5 then compares them as the values that they were.
 	switch isNumber := func(t Type) bool { return t.IsNumber() || t.IsUntyped() && t.Spelling.Holds == Decimal }; {
