@@ -29,6 +29,7 @@ var sparkLacks = regexp.MustCompile(`(?i)\b(interval|uuid|time|timetz|timestamp_
 var sparkRefuses = map[string]string{
 	"folders/blobs in some files and text in others": "this cannot be read on Spark",
 	"folders/files with other schemas":               "this cannot be read on Spark",
+	"folders/a float among integers":                 "this cannot be read on Spark",
 	"folders/structs with other fields":              "this cannot be read on Spark",
 	"folders/files that cannot be united":            "this cannot be read on Spark",
 	"json/text that spells a struct":                 "which Spark cannot compare",
