@@ -5,6 +5,7 @@ import (
 	"regexp"
 
 	"github.com/lakediff/lakediff/adapters/spark"
+	"github.com/lakediff/lakediff/internal/sqltext"
 	"github.com/lakediff/lakediff/sql"
 )
 
@@ -13,10 +14,7 @@ type Dialect struct {
 	templates sql.Templates
 	// embedded says that the engine has transactions, and that opening the database is what locks it.
 	embedded bool
-	// quoted returns the length of the string or quoted name that text starts with: 0 for none, or unclosed.
-	quoted func(text string) int
-	// lineComment matches a comment from its two dashes to the end of its line.
-	lineComment *regexp.Regexp
+	syntax   sqltext.Syntax
 	// nameQuote surrounds a name that is not a plain word.
 	nameQuote byte
 	// blocks says that BEGIN opens a compound statement, and not a transaction.
@@ -30,16 +28,14 @@ var (
 	DuckDB = &Dialect{
 		templates:     sql.MigrateDuckDB,
 		embedded:      true,
-		quoted:        duckdbQuoted,
-		lineComment:   regexp.MustCompile(`^--[^\r\n]*`),
+		syntax:        sqltext.DuckDB,
 		nameQuote:     '"',
 		classify:      duckdbEffect,
 		defaultSchema: "main",
 	}
 	Spark = &Dialect{
 		templates:     sql.MigrateSpark,
-		quoted:        sparkQuoted,
-		lineComment:   regexp.MustCompile(`^--(\\\n|[^\r\n])*`),
+		syntax:        sqltext.Spark,
 		nameQuote:     '`',
 		blocks:        true,
 		classify:      sparkEffect,

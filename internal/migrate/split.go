@@ -1,6 +1,10 @@
 package migrate
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/lakediff/lakediff/internal/sqltext"
+)
 
 // statement is one statement of a file, without its semicolon and the comments around it.
 type statement struct {
@@ -19,7 +23,7 @@ func split(text string, dialect *Dialect) ([]statement, error) {
 	var statements []statement
 	for len(rest) > 0 {
 		length := statementLength(rest, dialect)
-		if length == unclosed {
+		if length == sqltext.Unclosed {
 			return nil, fmt.Errorf("line %d: a BEGIN has no END", rest[0].line)
 		}
 		if own := rest[:length]; length > 0 {
@@ -53,7 +57,7 @@ func statementLength(ts tokens, dialect *Dialect) int {
 		}
 	}
 	if depth > 0 {
-		return unclosed
+		return sqltext.Unclosed
 	}
 	return len(ts)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/lakediff/lakediff/internal/sqltext"
 )
 
 // Table is a table's name in its parts: at most a catalog, a schema and the name itself.
@@ -17,7 +19,7 @@ func ParseTable(text string, dialect *Dialect) (Table, error) {
 		length := strings.IndexAny(rest+".", ".;'\"` ")
 		part := rest[:length]
 		if rest[0] == dialect.nameQuote {
-			if length = closeQuote(rest, 0, false); length == unclosed {
+			if length, _ = dialect.syntax.Next(rest); length == sqltext.Unclosed {
 				break
 			}
 			part = strings.ReplaceAll(rest[1:length-1], quote+quote, quote)
