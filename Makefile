@@ -26,7 +26,7 @@ test-race:
 
 lint:
 	scripts/setup python servers lint
-	test -z "$$(gofmt -l $$(git ls-files '*.go') | tee /dev/stderr)"
+	! gofmt -l $$(git ls-files '*.go') | grep .
 	go vet ./...
 	go mod tidy -diff
 	"$(LAKEDIFF_TOOLS)/bin/golangci-lint" run ./...
