@@ -11,7 +11,7 @@ import (
 
 const (
 	// rangeValues is about how many values of one side a range holds, which bounds the memory of its join.
-	rangeValues = 20_000_000
+	rangeValues = 15_000_000
 	// smallRows is the size up to which the plainest SQL is as fast as any.
 	smallRows = 250_000
 	// maxRereading is how many times over ranges may read the rows before one whole join is cheaper.
