@@ -78,9 +78,6 @@ func (c *Conn) ping(ctx context.Context) (version, serverSession string, err err
 	return field(response, "spark_version", "version").String(), field(response, "server_side_session_id").String(), nil
 }
 
-// Address is the server's address without its parameters, so it is safe to print.
-func (c *Conn) Address() string { return c.address.String() }
-
 // Version is the server's release of Spark, such as "4.1.1".
 func (c *Conn) Version() string { return c.version }
 
