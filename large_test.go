@@ -167,3 +167,24 @@ func TestWideDeepAndLongValues(t *testing.T) {
 		})
 	}
 }
+
+// Pairing elements with an empty list made the engine copy text from unwritten memory, which crashed it now and then.
+func TestEmptyContainersAgainstFullOnes(t *testing.T) {
+	const text = "'a text that is too long to be stored inline'"
+	left, right := testCase{files: map[string]string{
+		"left":  "SELECT 1 AS id, MAP {}::MAP(TEXT, TEXT) AS m, []::TEXT[] AS ordered, []::TEXT[] AS unordered",
+		"right": fmt.Sprintf("SELECT 1 AS id, MAP {%[1]s: %[1]s} AS m, [%[1]s] AS ordered, [%[1]s] AS unordered", text),
+	}}.write(t, openDuckDB(t))
+	options := lakediff.Options{Key: []string{"id"}, Unordered: []string{"unordered"}, SkipFindings: true}
+	for range 30 {
+		result, err := lakediff.Diff(t.Context(), left, right, options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		closeOrFail(t, result)
+		if result.Summary.ChangedCells != 3 {
+			t.Fatalf("got %+v, want three changed cells", result.Summary)
+		}
+		left, right = right, left
+	}
+}
