@@ -109,17 +109,5 @@ func TestFlagsMatchTheirRecord(t *testing.T) {
 		}
 	}
 	visit(parser.Model.Node)
-	slices.Sort(lines)
-	got := strings.Join(lines, "\n") + "\n"
-
-	record := filepath.Join(testenv.Root(), "testdata", "flags.txt")
-	if os.Getenv("LAKEDIFF_UPDATE") != "" {
-		if err := os.WriteFile(record, []byte(got), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	want, err := os.ReadFile(record)
-	if diff := cmp.Diff(string(want), got); err != nil || diff != "" {
-		t.Errorf("the flags differ from testdata/flags.txt; if they only grew, run with LAKEDIFF_UPDATE=1 (%v):\n%s", err, diff)
-	}
+	testenv.CheckRecord(t, "flags.txt", lines)
 }

@@ -7,14 +7,11 @@ import (
 	"go/parser"
 	"go/token"
 	"go/types"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/lakediff/lakediff/internal/testenv"
 )
@@ -22,8 +19,6 @@ import (
 // TestAPIMatchesItsRecord fails on any change to what is exported. A line that has been released must stay.
 func TestAPIMatchesItsRecord(t *testing.T) {
 	lines := slices.Concat(exported(t, "."), exported(t, "render"))
-	slices.Sort(lines)
-	got := strings.Join(lines, "\n") + "\n"
 
 	foreign := regexp.MustCompile(`\b(planner|schema|snapshot|engine|duckdb|spark|iceberg|delta|storage|migrate|gate|sql|text)\.[A-Z]`)
 	for _, line := range lines {
@@ -31,17 +26,7 @@ func TestAPIMatchesItsRecord(t *testing.T) {
 			t.Errorf("a type that is not supported is in the API: %s", line)
 		}
 	}
-
-	record := filepath.Join(testenv.Root(), "testdata", "api.txt")
-	if os.Getenv("LAKEDIFF_UPDATE") != "" {
-		if err := os.WriteFile(record, []byte(got), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	want, err := os.ReadFile(record)
-	if diff := cmp.Diff(string(want), got); err != nil || diff != "" {
-		t.Errorf("the API differs from testdata/api.txt; if it only grew, run with LAKEDIFF_UPDATE=1 (%v):\n%s", err, diff)
-	}
+	testenv.CheckRecord(t, "api.txt", lines)
 }
 
 func exported(t *testing.T, folder string) []string {
