@@ -41,8 +41,18 @@ func TestDurationsInOtherUnitsAreNotTheSame(t *testing.T) {
 		t.Errorf("got %v with the notes %q, want %v with a note each", result.SchemaChanges, result.Notes, want)
 	}
 
-	_, err = lakediff.Diff(t.Context(), lakediff.Parquet(dir), seconds, lakediff.Options{})
-	if err == nil || !strings.Contains(err.Error(), "a duration in s in some files and in ms in others") {
-		t.Errorf("a folder with both units gave %v", err)
+	// Every file counts, whatever the first one declares.
+	writeParquet(t, db, filepath.Join(dir, "0.parquet"), "SELECT 1::BIGINT AS v, [1::BIGINT] AS w")
+	write("a2.parquet", arrow.Second)
+	for _, files := range []string{"[ab]*", "*"} {
+		_, err = lakediff.Diff(t.Context(), lakediff.Parquet(filepath.Join(dir, files)), seconds, lakediff.Options{})
+		if err == nil || !strings.Contains(err.Error(), "a duration in s in some files and in ms in others") {
+			t.Errorf("%s has both units, and gave %v", files, err)
+		}
+	}
+	got := changesBetween(t, lakediff.Parquet(filepath.Join(dir, "[0a].parquet")), lakediff.Parquet(filepath.Join(dir, "[0b].parquet")),
+		lakediff.Options{})
+	if !strings.Contains(got, "type_changed v") {
+		t.Errorf("after a file with no units, other units gave %q", got)
 	}
 }

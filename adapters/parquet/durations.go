@@ -15,34 +15,31 @@ import (
 )
 
 // addDurationUnits marks the integers that are durations. Parquet has no such type, so pandas and Polars store a bare
-// count, and keep its unit in an Arrow schema in the footer. Where the first file with a schema has no durations,
-// the others with that schema are taken to have none.
+// count, and keep its unit in an Arrow schema in the footer.
 func addDurationUnits(ctx context.Context, store *storage.Store, paths []string, footers map[string]Footer) error {
+	isCount := func(t schema.Type) bool { return t.Kind == schema.Integer && t.Bits == 64 }
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		return !schema.StructOf(footers[path].Written.Columns...).Contains(isCount)
+	})
+	declared, err := readArrowSchemas(ctx, store, paths)
+	if err != nil {
+		return err
+	}
+	// Files that agree on their units must go on sharing one schema, since one call then reads them all.
 	type variant struct {
 		plain *snapshot.Written
 		units string
 	}
 	variants := map[variant]*snapshot.Written{}
-	hasNone := map[*snapshot.Written]bool{}
-	isCount := func(t schema.Type) bool { return t.Kind == schema.Integer && t.Bits == 64 }
 	for _, path := range paths {
-		footer := footers[path]
-		row := schema.StructOf(footer.Written.Columns...)
-		none, seen := hasNone[footer.Written]
-		if none || !row.Contains(isCount) {
+		footer, written := footers[path], declared[tidy(path)]
+		if written == nil {
 			continue
 		}
-		written, err := readArrowSchema(ctx, store, path)
-		if err != nil {
-			return err
-		}
-		row = withUnits(row, written)
+		row := withUnits(schema.StructOf(footer.Written.Columns...), written)
 		var units []string
 		row.Contains(func(t schema.Type) bool { units = append(units, t.Unit); return false })
-		if !seen {
-			hasNone[footer.Written] = slices.Max(units) == ""
-		}
-		if hasNone[footer.Written] {
+		if slices.Max(units) == "" {
 			continue
 		}
 		v := variant{footer.Written, strings.Join(units, ",")}
@@ -54,18 +51,30 @@ func addDurationUnits(ctx context.Context, store *storage.Store, paths []string,
 	return nil
 }
 
-// readArrowSchema returns a struct with no fields if the footer has no schema that can be read, as it need not.
-func readArrowSchema(ctx context.Context, store *storage.Store, path string) (*arrow.StructType, error) {
-	rows, err := store.Probe(ctx, "parquet_arrow_schema", path)
-	if err != nil || len(rows) == 0 {
-		return arrow.StructOf(), err
+// readArrowSchemas goes by tidy paths. It leaves out a file whose footer has no schema that can be read, as it need not.
+func readArrowSchemas(ctx context.Context, store *storage.Store, paths []string) (map[string]*arrow.StructType, error) {
+	if len(paths) == 0 {
+		return nil, nil
 	}
-	reader, err := ipc.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(rows[0].Text(0))))
+	rows, err := store.Probe(ctx, "parquet_arrow_schemas", paths)
+	schemas := map[string]*arrow.StructType{}
+	var current *arrow.StructType
+	for _, row := range rows {
+		if !row.IsNull(1) {
+			current = decodeArrowSchema(row.Text(1))
+		}
+		schemas[tidy(row.Text(0))] = current
+	}
+	return schemas, err
+}
+
+func decodeArrowSchema(encoded string) *arrow.StructType {
+	reader, err := ipc.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))
 	if err != nil {
-		return arrow.StructOf(), nil
+		return nil
 	}
 	defer reader.Release()
-	return arrow.StructOf(reader.Schema().Fields()...), nil
+	return arrow.StructOf(reader.Schema().Fields()...)
 }
 
 func withUnits(t schema.Type, written arrow.DataType) schema.Type {

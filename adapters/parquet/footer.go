@@ -64,7 +64,6 @@ func probeEach(ctx context.Context, store *storage.Store, probe string, paths []
 	if err != nil {
 		return nil, err
 	}
-	tidy := func(name string) string { return path.Clean(filepath.ToSlash(name)) }
 	byPath := make(map[string]int64, len(rows))
 	for _, row := range rows {
 		byPath[tidy(row.Text(0))] = row.Int(1)
@@ -78,6 +77,9 @@ func probeEach(ctx context.Context, store *storage.Store, probe string, paths []
 	}
 	return numbers, nil
 }
+
+// tidy gives a path and the engine's spelling of it one form.
+func tidy(name string) string { return path.Clean(filepath.ToSlash(name)) }
 
 // readSchema joins the types that the engine reads a file as with the names, ids and precision that the file has.
 func readSchema(ctx context.Context, store *storage.Store, path string) (*snapshot.Written, error) {
