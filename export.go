@@ -1,6 +1,7 @@
 package lakediff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +49,11 @@ func (r *Result) writeRelations(ctx context.Context, template, path, target stri
 	if r.compiled.Findings == nil {
 		relations = exported[:len(exported)-1]
 	}
-	if _, err := r.probeAttached(ctx, template, map[string]any{"Path": path, "Relations": relations}); err != nil {
+	_, err := r.probeAttached(ctx, template, map[string]any{"Path": path, "Relations": relations})
+	if refused := (*fs.PathError)(nil); errors.As(err, &refused) {
+		err = refused.Err // The draft's name means nothing to the user.
+	}
+	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", target, err)
 	}
 	return nil
@@ -58,7 +63,7 @@ func (r *Result) writeRelations(ctx context.Context, template, path, target stri
 func (r *Result) probeAttached(ctx context.Context, template string, data any) ([]engine.Row, error) {
 	rows, err := r.session.conn.Probe(ctx, template, data)
 	_, detachErr := r.session.conn.Probe(context.WithoutCancel(ctx), "export_detach", nil)
-	return rows, errors.Join(err, detachErr)
+	return rows, cmp.Or(err, detachErr)
 }
 
 func (r *Result) exportDatabase(ctx context.Context, target string) (err error) {
@@ -98,14 +103,9 @@ func (r *Result) exportFolder(ctx context.Context, target string) (err error) {
 	if err := r.checkFitsParquet(); err != nil {
 		return err
 	}
-	// A new folder appears at once. One that exists may hold other files, so the draft is made within it.
-	place := target
 	info, missing := os.Stat(target)
-	if missing == nil {
-		if !info.IsDir() {
-			return fmt.Errorf("cannot write %s: it is a file; name a folder, or a file that ends in .duckdb", target)
-		}
-		place = filepath.Join(target, "export")
+	if missing == nil && !info.IsDir() {
+		return fmt.Errorf("cannot write %s: it is a file; name a folder, or a file that ends in .duckdb", target)
 	}
 	var files []string
 	for _, relation := range exported {
@@ -119,7 +119,7 @@ func (r *Result) exportFolder(ctx context.Context, target string) (err error) {
 		files = append(files, file)
 	}
 
-	draft, err := output.NewDraft(place)
+	draft, err := output.NewDraft(target)
 	if err != nil {
 		return err
 	}
@@ -130,6 +130,7 @@ func (r *Result) exportFolder(ctx context.Context, target string) (err error) {
 	if err := r.writeRelations(ctx, "export_parquet", draft.Path, target); err != nil {
 		return err
 	}
+	// A new folder appears at once. One that exists may hold other files.
 	if missing != nil {
 		return draft.Publish()
 	}

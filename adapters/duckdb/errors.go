@@ -3,6 +3,8 @@ package duckdb
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,8 +30,9 @@ func (e *Error) Error() string {
 }
 
 var (
-	errorClass = regexp.MustCompile(`^([A-Za-z ]+ Error: |INTERNAL Error: )+`)
-	sqlExcerpt = regexp.MustCompile(`(?s)\n+(LINE \d+:|Stack Trace:|Possible (solutions|fixes):|This error signals).*`)
+	errorClass   = regexp.MustCompile(`^([A-Za-z ]+ Error: |INTERNAL Error: )+`)
+	refusedWrite = regexp.MustCompile(`Could not (?:write|fsync|truncate) file "(.*?)": ([A-Z][a-z/ -]*[a-z])`)
+	sqlExcerpt   = regexp.MustCompile(`(?s)\n+(LINE \d+:|Stack Trace:|Possible (solutions|fixes):|This error signals).*`)
 )
 
 func explain(ctx context.Context, err error) error {
@@ -45,9 +48,14 @@ func explain(ctx context.Context, err error) error {
 	}
 	cause := sqlExcerpt.ReplaceAllString(errorClass.ReplaceAllString(failure.Msg, ""), "")
 	cause = strings.TrimSpace(strings.ReplaceAll(cause, "\n", " "))
+	if refused := explainWrite(cause); refused != nil {
+		return refused
+	}
 	switch {
 	case strings.Contains(cause, "No space left on device"), strings.Contains(cause, "max_temp_directory_size"):
-		return &Error{Cause: "the disk is full", Advice: "free some space, or spill to another disk with --temp-dir"}
+		return &Error{Cause: "the disk is full", Advice: spillAdvice}
+	case strings.HasSuffix(cause, "Too many open files"):
+		return &Error{Cause: "too many open files", Advice: "raise the limit with ulimit -n, or lower --threads"}
 	case failure.Type == driver.ErrorTypeOutOfMemory:
 		return &Error{Cause: "out of memory", Advice: "raise --memory-limit, or lower --threads"}
 	}
@@ -55,6 +63,24 @@ func explain(ctx context.Context, err error) error {
 		return known
 	}
 	return &Error{Cause: cause, OnValue: slices.Contains(valueErrors, failure.Type)}
+}
+
+const spillAdvice = "free some space, or spill to another disk with --temp-dir"
+
+// explainWrite is for a write that the system refused. Unless that was of spilled data, the error is an fs.PathError.
+func explainWrite(cause string) error {
+	parts := refusedWrite.FindStringSubmatch(cause)
+	if parts == nil {
+		return nil
+	}
+	path, reason := parts[1], strings.ToLower(parts[2])
+	if reason == "no space left on device" {
+		reason = "the disk is full"
+	}
+	if strings.HasPrefix(filepath.Base(path), "duckdb_temp_") {
+		return &Error{Cause: "cannot spill to the temporary folder: " + reason, Advice: spillAdvice}
+	}
+	return &fs.PathError{Op: "cannot write", Path: path, Err: errors.New(reason)}
 }
 
 var valueErrors = []driver.ErrorType{

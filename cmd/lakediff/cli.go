@@ -2,11 +2,10 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"io"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"github.com/alecthomas/kong"
 
@@ -39,9 +38,10 @@ var groups = kong.Groups{
 
 func execute(ctx context.Context, console *console, args []string) error {
 	answered := false // By --help or --version.
+	answer := &strings.Builder{}
 	parser, err := kong.New(&cli{},
 		kong.Name("lakediff"),
-		kong.Writers(console.stdout, console.stderr),
+		kong.Writers(answer, console.stderr),
 		kong.Exit(func(int) { answered = true }),
 		kong.Vars{"version": version()},
 		kong.WithHyphenPrefixedParameters(true),
@@ -56,8 +56,7 @@ func execute(ctx context.Context, console *console, args []string) error {
 	parsed, err := parser.Parse(args)
 	switch {
 	case answered:
-		return nil
-	case errors.Is(err, syscall.EPIPE): // From writing the help, and no fault in the arguments.
+		_, err := io.WriteString(console.stdout, answer.String())
 		return err
 	case err != nil:
 		return fmt.Errorf("%s; see lakediff --help", strings.TrimSuffix(err.Error(), "?"))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/lakediff/lakediff"
 	"github.com/lakediff/lakediff/internal/output"
@@ -99,6 +100,9 @@ func (c *diffCommand) report(ctx context.Context, console *console, program *lak
 	if err := c.checkOutput(program); err != nil {
 		return false, err
 	}
+	if err := c.tryExport(); err != nil {
+		return false, err
+	}
 	err = c.write(console, func(w io.Writer) (err error) {
 		result, err := program.Run(ctx)
 		if err != nil {
@@ -127,6 +131,18 @@ func (c *diffCommand) write(console *console, produce func(io.Writer) error) err
 		return produce(console.results())
 	}
 	return output.WriteFile(c.Report.Output, produce)
+}
+
+// tryExport finds out before the work that its export could not be written. A Spark server writes for itself.
+func (c *diffCommand) tryExport() error {
+	if target := c.Report.Export; target == "" || c.Engine.Spark != "" || strings.Contains(target, "://") {
+		return nil
+	}
+	draft, err := output.NewDraft(c.Report.Export)
+	if err != nil {
+		return err
+	}
+	return draft.Discard()
 }
 
 func (c *diffCommand) checkOutput(inputs interface{ CheckOutput(string) error }) error {

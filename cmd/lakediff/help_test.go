@@ -15,9 +15,8 @@ func TestHelpIntoAClosedPipeSaysNothing(t *testing.T) {
 	for _, args := range [][]string{{"--help"}, {"migrate", "--help"}, {"--version"}} {
 		var stderr strings.Builder
 		c := &console{stdout: closedPipe{}, stderr: &stderr, progress: &progressBar{out: io.Discard}}
-		exitCode(c, execute(t.Context(), c, args))
-		if stderr.Len() > 0 {
-			t.Errorf("%v: %s", args, stderr.String())
+		if code := exitCode(c, execute(t.Context(), c, args)); code != exitFailed || stderr.Len() > 0 {
+			t.Errorf("%v: exit code %d and %q, want 2 and nothing", args, code, stderr.String())
 		}
 	}
 }

@@ -36,9 +36,12 @@ var (
 )
 
 func main() {
-	// A closed pipe must fail the write, and not end the process before it has cleaned up.
-	signal.Ignore(syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Ignore(writeSignals...)
+	interruptions := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // Listening for it would undo nohup.
+		interruptions = append(interruptions, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), interruptions...)
 	console := newConsole(os.Stdout, os.Stderr)
 	err := supervise(ctx, patience(os.Args[1:]), func() error { return execute(ctx, console, os.Args[1:]) })
 	code := exitCode(console, errors.Join(err, scratch.RemoveAll()))

@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"os/exec"
@@ -57,6 +58,46 @@ func TestStoppedMidway(t *testing.T) {
 				t.Errorf("left behind: %v", left)
 			}
 		})
+	}
+}
+
+func TestOutlivesAHangUpUnderNohup(t *testing.T) {
+	inFolderWith(t, manyAddedRows)
+	command := exec.Command("nohup", "lakediff", "a.parquet", "b.parquet", "-k", "id", "--json")
+	stdout, err := command.StdoutPipe()
+	if err := errors.Join(err, command.Start()); err != nil {
+		t.Fatal(err)
+	}
+	report := bufio.NewReader(stdout)
+	_, err = report.Peek(1)
+	if err := errors.Join(err, command.Process.Signal(syscall.SIGHUP), json.NewDecoder(report).Decode(new(any))); err != nil {
+		t.Error(err)
+	}
+	if code := codeOf(command.Wait()); code != exitDifferent {
+		t.Errorf("exit code %d, want 1", code)
+	}
+}
+
+// A limit on the size of files stands in for a full disk. It also raises a signal, in whichever thread was writing.
+func TestWritesThatAreRefused(t *testing.T) {
+	inFolderWith(t, manyAddedRows+`
+		COPY (SELECT hash(range) AS id, repeat(md5(range::VARCHAR), 8) AS v FROM range(400000)) TO 'large.parquet';`)
+	const sides = "a.parquet b.parquet -k id "
+	for args, want := range map[string]string{
+		sides + "-o out.json":         "cannot write out.json: file too large",
+		sides + "--export out":        "cannot write out: file too large",
+		sides + "--export .":          "cannot write .: file too large",
+		sides + "--export out.duckdb": "cannot write out.duckdb: file too large",
+		"large.parquet large.parquet -k id --full-scan --memory-limit 60MB --threads 1": "while comparing the rows: " +
+			"cannot spill to the temporary folder: file too large; free some space, or spill to another disk with --temp-dir",
+	} {
+		output, err := exec.Command("sh", "-c", "ulimit -f 100 && exec lakediff --temp-dir . "+args).CombinedOutput()
+		if code := codeOf(err); code != exitFailed || string(output) != "error: "+want+"\n" {
+			t.Errorf("%s: exit code %d and %q, want 2 and %q", args, code, output, want)
+		}
+		if files, _ := os.ReadDir("."); len(files) != 3 {
+			t.Fatalf("%s: besides the inputs, there is something in %v", args, files)
+		}
 	}
 }
 

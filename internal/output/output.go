@@ -13,7 +13,8 @@ import (
 	"github.com/lakediff/lakediff/internal/scratch"
 )
 
-// Draft is a private folder beside a target, in which the target's next contents are prepared.
+// Draft is a private folder in which a target's next contents are prepared. It is beside the target, or within one
+// that is a folder.
 type Draft struct {
 	// Path is where to write. Nothing is there yet.
 	Path string
@@ -24,7 +25,11 @@ type Draft struct {
 // NewDraft fails at once if the target cannot be written. The caller must call Discard, after Publish too.
 func NewDraft(target string) (*Draft, error) {
 	resolved := Resolve(target)
-	folder := filepath.Join(filepath.Dir(resolved), ".lakediff-"+rand.Text()[:12])
+	place := resolved
+	if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
+		place = filepath.Dir(resolved)
+	}
+	folder := filepath.Join(place, ".lakediff-"+rand.Text()[:12])
 	if err := os.Mkdir(folder, 0o700); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot write %s: the folder %s does not exist", target, filepath.Dir(target))
 	} else if err != nil {
