@@ -243,3 +243,30 @@ func TestDeltaCommitDuringADiff(t *testing.T) {
 		}
 	})
 }
+
+func TestDeltaCommitAmongTenThousandFiles(t *testing.T) {
+	const files = 10_000
+	folder := t.TempDir()
+	numbered := func(path string, id int) deltatest.File {
+		stats := fmt.Sprintf(`{"numRecords":1,"minValues":{"id":%[1]d},"maxValues":{"id":%[1]d},"nullCount":{"id":0}}`, id)
+		return deltatest.File{Path: path, Stats: stats}
+	}
+	actions := []deltatest.Object{
+		deltatest.Protocol(), deltatest.Metadata("none", nil, deltatest.Field("id", "long", nil), deltatest.Field("v", "long", nil)),
+	}
+	for id := range files {
+		actions = append(actions, numbered(fmt.Sprint(id), id).Add())
+	}
+	deltatest.Commit(t, folder, 0, actions...)
+	deltatest.Commit(t, folder, 1, numbered("7", 7).Remove(), numbered("new", 7).Add())
+	// The other files are not there, so to open one is to fail.
+	db := openDuckDB(t)
+	writeParquet(t, db, filepath.Join(folder, "7"), "SELECT 7::BIGINT AS id, 1::BIGINT AS v")
+	writeParquet(t, db, filepath.Join(folder, "new"), "SELECT 7::BIGINT AS id, 2::BIGINT AS v")
+
+	table := lakediff.Delta(folder)
+	result, report, err := reportOf(t.Context(), table.Parent(), table, lakediff.Options{Key: []string{"id"}})
+	if err != nil || result.Summary != (lakediff.Summary{Changed: 1, ChangedCells: 1, LeftRows: files, RightRows: files}) {
+		t.Errorf("got %s, %v", report, err)
+	}
+}

@@ -13,12 +13,13 @@ import (
 
 // action is one line of a commit or one row of a checkpoint, cut down to what a reader needs.
 type action struct {
-	Add        *fileAction `json:"add"`
-	Remove     *fileAction `json:"remove"`
-	Metadata   *metadata   `json:"metaData"`
-	Protocol   *protocol   `json:"protocol"`
-	Sidecar    *sidecar    `json:"sidecar"`
-	CommitInfo commitInfo  `json:"commitInfo"`
+	Add        *fileAction         `json:"add"`
+	Remove     *fileAction         `json:"remove"`
+	Metadata   *metadata           `json:"metaData"`
+	Protocol   *protocol           `json:"protocol"`
+	Sidecar    *sidecar            `json:"sidecar"`
+	Checkpoint *checkpointMetadata `json:"checkpointMetadata"`
+	CommitInfo commitInfo          `json:"commitInfo"`
 }
 
 type fileAction struct {
@@ -46,24 +47,18 @@ type metadata struct {
 type protocol struct {
 	MinReaderVersion int      `json:"minReaderVersion"`
 	ReaderFeatures   []string `json:"readerFeatures"`
+	WriterFeatures   []string `json:"writerFeatures"`
 }
 
 type sidecar struct {
 	Path string `json:"path"`
 }
 
-// commitInfo has times in milliseconds since 1970, and zero for what the writer left out.
-type commitInfo struct {
-	InCommitTimestamp int64
-	Timestamp         int64
-	Operation         string
-}
-
-// UnmarshalJSON takes what it understands and never fails: the protocol lets a writer put any JSON here.
-func (c *commitInfo) UnmarshalJSON(text []byte) error {
-	type plain commitInfo
-	_ = json.Unmarshal(text, (*plain)(c))
-	return nil
+// checkpointMetadata heads a V2 checkpoint.
+type checkpointMetadata struct {
+	Tags struct {
+		NumOfAddFiles string `json:"numOfAddFiles"`
+	} `json:"tags"`
 }
 
 // parseActions reads a file of JSON actions.

@@ -27,6 +27,8 @@ type Table struct {
 	// Both sides of a diff usually come from one table, so what one has read is kept for the other.
 	actions map[string][]action
 	states  map[int64]*state
+	// bytesRead counts the JSON that has been parsed.
+	bytesRead int
 }
 
 // IsTable reports whether a folder holds a Delta log.
@@ -67,6 +69,11 @@ func (t *Table) Snapshot(ctx context.Context, r ref.Ref) (*snapshot.Snapshot, er
 	if err != nil {
 		return nil, fmt.Errorf("cannot read version %d: %w", version, err)
 	}
+	// This comes last, because a table that its catalog manages can look so too, and is refused by name.
+	if r.Name == "" && version+int64(r.Back) == t.log.latest && t.log.pastLatest != "" {
+		return nil, fmt.Errorf("the log has lost its newest commit: it ends at version %d, but holds %s; name a version",
+			t.log.latest, t.log.pastLatest)
+	}
 	return snap, nil
 }
 
@@ -79,6 +86,9 @@ func (t *Table) snapshotAt(ctx context.Context, version int64) (*snapshot.Snapsh
 		return nil, err
 	}
 	if err := t.checkAgainstChecksum(ctx, state); err != nil {
+		return nil, err
+	}
+	if err := t.checkNotOverwritten(state); err != nil {
 		return nil, err
 	}
 	layout, err := newLayout(state.metadata, state.protocol)

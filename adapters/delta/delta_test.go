@@ -72,9 +72,12 @@ func inLog(t *testing.T, folder string, version int, pattern string) []string {
 func create(t *testing.T, actions ...object) string {
 	t.Helper()
 	folder := t.TempDir()
-	header := []object{deltatest.Protocol(), deltatest.Metadata("none", nil, deltatest.Field("id", "long", nil))}
-	deltatest.Commit(t, folder, 0, append(header, actions...)...)
+	deltatest.Commit(t, folder, 0, append(header(), actions...)...)
 	return folder
+}
+
+func header() []object {
+	return []object{deltatest.Protocol(), deltatest.Metadata("none", nil, deltatest.Field("id", "long", nil))}
 }
 
 func tryRef(t testing.TB, table *Table, text string) (*snapshot.Snapshot, error) {
@@ -179,14 +182,18 @@ func TestRefusals(t *testing.T) {
 	orc["metaData"].(object)["format"] = object{"provider": "orc"}
 	narrowed := object{"delta.typeChanges": []object{{"fromType": "double", "toType": "long"}}}
 	for words, actions := range map[string][]object{
-		`reader feature "timeMachine"`:     {deltatest.Protocol("deletionVectors", "timeMachine")},
-		`"catalogManaged", so only its`:    {deltatest.Protocol("catalogManaged")},
-		"reader version 4":                 {{"protocol": object{"minReaderVersion": 4}}},
-		`data files are "orc"`:             {orc},
-		`column mapping mode "hash"`:       {deltatest.Protocol("columnMapping"), table("hash", nil, nil)},
-		"has no id or physical name":       {deltatest.Protocol("columnMapping"), table("name", nil, nil)},
-		`lacks the partition column "day"`: {table("none", []string{"day"}, nil)},
-		"changed from double to long":      {table("none", nil, narrowed)},
+		`reader feature "timeMachine"`:      {deltatest.Protocol("deletionVectors", "timeMachine")},
+		`"catalogManaged", so only its`:     {deltatest.Protocol("catalogManaged")},
+		"reader version 4":                  {{"protocol": object{"minReaderVersion": 4}}},
+		`data files are "orc"`:              {orc},
+		`column mapping mode "hash"`:        {deltatest.Protocol("columnMapping"), table("hash", nil, nil)},
+		"has no id or physical name":        {deltatest.Protocol("columnMapping"), table("name", nil, nil)},
+		`lacks the partition column "day"`:  {table("none", []string{"day"}, nil)},
+		"changed from double to long":       {table("none", nil, narrowed)},
+		`lacks the feature "columnMapping"`: {table("name", nil, object{"delta.columnMapping.physicalName": "col-1"})},
+		`no value for the partition column "id"`: {
+			table("none", []string{"id"}, nil), file{Path: "a", PartitionValues: object{"col-1": "1"}}.Add(),
+		},
 		`"1.5" of the partition column "id" is not a BIGINT`: {
 			table("none", []string{"id"}, nil), file{Path: "a", PartitionValues: object{"id": "1.5"}}.Add(),
 		},
@@ -225,7 +232,10 @@ func TestHistory(t *testing.T) {
 	noStats := create(t, file{Path: "a"}.Add())
 	deltatest.Commit(t, noStats, 1, file{Path: "b", Stats: `{"numRecords":2}`}.Add())
 	deltatest.Commit(t, noStats, 2, file{Path: "a"}.Remove())
+	afterCheckpoint := fixture(t, "cleaned")
+	check(t, os.Remove(inLog(t, afterCheckpoint, 2, "json")[0]))
 	for folder, want := range map[string][]string{
+		afterCheckpoint: {"3<2 DELETE +0 -1 =10"},
 		fixture(t, "vectors"): {
 			"3<2 RESTORE +8002 -2 =20000", "2<1 UPDATE +2 -2 =12000", "1<0 DELETE +0 -8000 =12000",
 			"0< CREATE TABLE AS SELECT +20000 -0 =20000",
@@ -250,4 +260,11 @@ func TestHistory(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
+}
+
+func TestHistoryRefusesWhatItCannotSeeWhole(t *testing.T) {
+	folder := create(t)
+	deltatest.Commit(t, folder, 1, deltatest.Protocol("catalogManaged"))
+	_, err := load(t, folder).History(t.Context())
+	wantError(t, err, "only its catalog knows its commits")
 }

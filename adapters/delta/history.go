@@ -1,6 +1,7 @@
 package delta
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -14,46 +15,75 @@ import (
 func (t *Table) History(ctx context.Context) ([]snapshot.Commit, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	versions := slices.Sorted(maps.Keys(t.log.commits))
-	commits, err := t.readCommits(ctx, versions)
-	if err != nil {
-		return nil, err
-	}
-	history := make([]snapshot.Commit, len(versions))
-	current, total := newState(-1), rowCount{}
-	for i, version := range versions {
-		commit := &history[len(versions)-1-i]
-		commit.Version = strconv.FormatInt(version, 10)
-		if version > 0 {
-			commit.Parent = strconv.FormatInt(version-1, 10)
+	var history []snapshot.Commit
+	counted := tally{state: newState(-1)}
+	for batch := range slices.Chunk(slices.Sorted(maps.Keys(t.log.commits)), commitsPerRead) {
+		commits, err := t.readCommits(ctx, batch)
+		if err != nil {
+			return nil, err
 		}
-		commit.Time, commit.Operation = t.commitTime(version, commits[i]), infoOf(commits[i]).Operation
-
-		switch {
-		case current.version == version-1:
-			added, removed := advance(current, commits[i], &total)
-			commit.AddedRows, commit.RemovedRows, commit.TotalRows = added.known(), removed.known(), total.known()
-		case t.log.hasCheckpoint(version): // Earlier commits are gone, and counting starts again here.
-			s, err := t.stateAt(ctx, version)
+		for i, version := range batch {
+			commit, err := t.describe(ctx, version, commits[i], &counted)
 			if err != nil {
 				return nil, err
 			}
-			current, total = s.clone(), rowCount{}
-			for _, file := range current.files {
-				total.add(file, +1)
-			}
-			commit.TotalRows = total.known()
+			history = append(history, commit)
 		}
 	}
+	// A reader feature can change what the log means, or keep commits elsewhere.
+	if counted.protocol != nil {
+		if err := counted.protocol.check(); err != nil {
+			return nil, err
+		}
+	}
+	slices.Reverse(history)
 	return history, nil
 }
 
-func (l *listing) hasCheckpoint(version int64) bool {
-	return slices.ContainsFunc(l.checkpoints, func(c checkpoint) bool { return c.version == version })
+// tally is a state and its number of rows.
+type tally struct {
+	*state
+	total rowCount
 }
 
-// advance applies the next commit to a state and to its total, and counts the rows that came and went.
-func advance(s *state, actions []action, total *rowCount) (added, removed rowCount) {
+// describe returns a commit's line of the history, and brings the tally up to it where the log allows.
+func (t *Table) describe(ctx context.Context, version int64, actions []action, counted *tally) (snapshot.Commit, error) {
+	commit := snapshot.Commit{
+		Version: strconv.FormatInt(version, 10), Time: t.commitTime(version, actions), Operation: infoOf(actions).Operation,
+	}
+	if version > 0 {
+		commit.Parent = strconv.FormatInt(version-1, 10)
+	}
+	// Where earlier commits are gone, counting starts again at a checkpoint.
+	for _, from := range []int64{version - 1, version} {
+		if counted.version < version-1 && t.log.hasCheckpoint(from) {
+			s, err := t.stateAt(ctx, from)
+			if err != nil {
+				return commit, err
+			}
+			*counted = tally{state: s.clone()}
+			for _, file := range s.files {
+				counted.total.add(file, +1)
+			}
+		}
+	}
+	if counted.version == version-1 {
+		added, removed := counted.advance(actions)
+		commit.AddedRows, commit.RemovedRows = added.known(), removed.known()
+	}
+	if counted.version == version {
+		commit.TotalRows = counted.total.known()
+	}
+	return commit, nil
+}
+
+func (l *listing) hasCheckpoint(version int64) bool {
+	_, found := slices.BinarySearchFunc(l.checkpoints, version, func(c checkpoint, v int64) int { return cmp.Compare(c.version, v) })
+	return found
+}
+
+// advance applies the next commit, and counts the rows that came and went.
+func (s *tally) advance(actions []action) (added, removed rowCount) {
 	before := map[string]*fileAction{}
 	for _, a := range actions {
 		for _, file := range []*fileAction{a.Add, a.Remove} {
@@ -66,8 +96,8 @@ func advance(s *state, actions []action, total *rowCount) (added, removed rowCou
 	s.version++
 	for path, old := range before {
 		now := s.files[path]
-		total.add(old, -1)
-		total.add(now, +1)
+		s.total.add(old, -1)
+		s.total.add(now, +1)
 		if old != nil && now != nil {
 			deleted := now.DeletionVector.count() - old.DeletionVector.count()
 			removed.rows += max(deleted, 0)

@@ -73,6 +73,10 @@ func newLayout(meta *metadata, proto *protocol) (*layout, error) {
 	if !slices.Contains([]mapping{unmapped, mappedByName, mappedByID}, l.mapping) {
 		return nil, fmt.Errorf("the table uses the column mapping mode %q, which lakediff does not support", l.mapping)
 	}
+	// Files could then hold either name, and under the wrong one every value would read as NULL.
+	if l.mapping != unmapped && !proto.supportsColumnMapping() {
+		return nil, errors.New("the table has column mapping, but its protocol lacks the feature \"columnMapping\"")
+	}
 	var err error
 	if l.columns, err = l.fields(root.Fields); err != nil {
 		return nil, err

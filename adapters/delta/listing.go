@@ -16,10 +16,12 @@ type listing struct {
 	checksums map[int64]storage.Entry
 	// compactions are keyed by the first version that they cover.
 	compactions map[int64][]compaction
-	// checkpoints holds only those with all their parts.
+	// checkpoints holds only those with all their parts, oldest first.
 	checkpoints []checkpoint
 	// latest is -1 for a log with no version.
 	latest int64
+	// pastLatest is a checksum or a part of a checkpoint for a later version, which is written only after its commit.
+	pastLatest string
 }
 
 type compaction struct {
@@ -47,6 +49,7 @@ func newListing(entries []storage.Entry) *listing {
 	}
 	type partSet struct{ version, total int64 }
 	parts := map[partSet][]string{}
+	newestWitness, witnessed := "", int64(-1)
 	for _, entry := range entries {
 		version, rest, ok := cutVersion(path.Base(entry.Path))
 		if !ok {
@@ -62,6 +65,7 @@ func newListing(entries []storage.Entry) *listing {
 		}
 		if rest == "crc" {
 			log.checksums[version] = entry
+			newestWitness, witnessed = entry.Path, version
 		} else if last, kind, ok := cutVersion(rest); ok && kind == "compacted.json" && last >= version {
 			log.compactions[version] = append(log.compactions[version], compaction{entry.Path, last})
 			log.latest = max(log.latest, last)
@@ -70,10 +74,14 @@ func newListing(entries []storage.Entry) *listing {
 		} else if match := checkpointPart.FindStringSubmatch(rest); match != nil {
 			total, _ := strconv.ParseInt(match[1], 10, 64) // Ten digits always fit.
 			set := partSet{version, total}
+			newestWitness, witnessed = entry.Path, version
 			if parts[set] = append(parts[set], entry.Path); int64(len(parts[set])) == total {
 				log.addCheckpoint(version, parts[set]...)
 			}
 		}
+	}
+	if witnessed > log.latest {
+		log.pastLatest = newestWitness
 	}
 	return log
 }

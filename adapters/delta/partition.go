@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,7 +22,12 @@ func (l *layout) partitionOf(values map[string]*string) (map[string]snapshot.Lit
 	literals := make(map[string]snapshot.Literal, len(l.partitions))
 	labels := make([]string, len(l.partitions))
 	for i, column := range l.partitions {
-		text := lookUp(values, physicalName(column))
+		text, ok := lookUp(values, physicalName(column))
+		// Some writers leave a NULL out. With a value under another name, it is more likely that they misnamed it.
+		if !ok && l.hasStrayValue(values) {
+			return nil, "", fmt.Errorf("it has no value for the partition column %q, and has one for a column that is not a partition",
+				column.Name)
+		}
 		if text == nil || *text == "" || *text == "__HIVE_DEFAULT_PARTITION__" && column.Type.Kind != schema.Text {
 			literals[column.Name], labels[i] = nil, column.Name+"=NULL"
 			continue
@@ -35,17 +41,26 @@ func (l *layout) partitionOf(values map[string]*string) (map[string]snapshot.Lit
 	return literals, strings.Join(labels, "/"), nil
 }
 
-// lookUp finds a column's entry. Delta's names match in any letter case.
-func lookUp[V any](entries map[string]V, name string) V {
-	value, ok := entries[name]
-	if !ok {
-		for key, candidate := range entries {
-			if strings.EqualFold(key, name) {
-				return candidate
-			}
+// lookUp finds a column's value. Delta's names match in any letter case.
+func lookUp(values map[string]*string, name string) (*string, bool) {
+	if value, ok := values[name]; ok {
+		return value, true
+	}
+	for key, value := range values {
+		if strings.EqualFold(key, name) {
+			return value, true
 		}
 	}
-	return value
+	return nil, false
+}
+
+func (l *layout) hasStrayValue(values map[string]*string) bool {
+	for key := range values {
+		if !slices.ContainsFunc(l.partitions, func(f schema.Field) bool { return strings.EqualFold(physicalName(f), key) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // partitionLiteral gives each value one spelling, whichever writer spelled it.

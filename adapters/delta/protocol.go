@@ -20,11 +20,21 @@ func (s *state) checkReadable() error {
 	if s.protocol == nil || s.metadata == nil {
 		return errors.New("the log is corrupt: it lacks the table's metadata or protocol")
 	}
-	if version := s.protocol.MinReaderVersion; version > newestReaderVersion {
-		return fmt.Errorf("the table needs Delta reader version %d, and lakediff reads up to %d",
-			version, newestReaderVersion)
+	if err := s.protocol.check(); err != nil {
+		return err
 	}
-	for _, feature := range s.protocol.ReaderFeatures {
+	if provider := s.metadata.Format.Provider; provider != "" && !strings.EqualFold(provider, "parquet") {
+		return fmt.Errorf("the table's data files are %q, and lakediff reads only Parquet", provider)
+	}
+	return nil
+}
+
+func (p *protocol) check() error {
+	if p.MinReaderVersion > newestReaderVersion {
+		return fmt.Errorf("the table needs Delta reader version %d, and lakediff reads up to %d",
+			p.MinReaderVersion, newestReaderVersion)
+	}
+	for _, feature := range p.ReaderFeatures {
 		switch name := strings.TrimSuffix(feature, "-preview"); {
 		case name == "catalogManaged" || name == "catalogOwned":
 			return fmt.Errorf("the table uses the Delta reader feature %q, so only its catalog knows its commits; "+
@@ -33,12 +43,9 @@ func (s *state) checkReadable() error {
 			return fmt.Errorf("the table uses the Delta reader feature %q, which lakediff does not support", feature)
 		}
 	}
-	if provider := s.metadata.Format.Provider; provider != "" && !strings.EqualFold(provider, "parquet") {
-		return fmt.Errorf("the table's data files are %q, and lakediff reads only Parquet", provider)
-	}
 	return nil
 }
 
 func (p *protocol) supportsColumnMapping() bool {
-	return p.MinReaderVersion == 2 || slices.Contains(p.ReaderFeatures, "columnMapping")
+	return p.MinReaderVersion == 2 || slices.Contains(slices.Concat(p.ReaderFeatures, p.WriterFeatures), "columnMapping")
 }

@@ -78,14 +78,6 @@ func (t *Table) versionAt(ctx context.Context, wanted time.Time) (int64, error) 
 		wanted.UTC().Format(time.RFC3339Nano), t.log.describeRange(), oldest.Format(time.RFC3339Nano))
 }
 
-func (t *Table) readCommits(ctx context.Context, versions []int64) ([][]action, error) {
-	paths := make([]string, len(versions))
-	for i, version := range versions {
-		paths[i] = t.log.commits[version].Path
-	}
-	return t.readActions(ctx, paths...)
-}
-
 // commitTime prefers the time that a commit records, because the time of its file does not survive a copy.
 func (t *Table) commitTime(version int64, actions []action) time.Time {
 	switch info := infoOf(actions); {
@@ -96,13 +88,4 @@ func (t *Table) commitTime(version int64, actions []action) time.Time {
 	default:
 		return t.log.commits[version].Modified.UTC().Truncate(time.Millisecond)
 	}
-}
-
-func infoOf(actions []action) commitInfo {
-	for _, a := range actions {
-		if a.CommitInfo != (commitInfo{}) {
-			return a.CommitInfo
-		}
-	}
-	return commitInfo{}
 }

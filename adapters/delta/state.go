@@ -3,6 +3,7 @@ package delta
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 )
@@ -80,7 +81,7 @@ func (t *Table) stateAt(ctx context.Context, version int64) (*state, error) {
 		if from.version <= blocked {
 			continue
 		}
-		commits, err := t.commitsBetween(ctx, from.version, version)
+		paths, err := t.log.route(from.version, version)
 		if err != nil {
 			firstErr, blocked = cmp.Or(firstErr, err), from.version
 			continue
@@ -90,8 +91,9 @@ func (t *Table) stateAt(ctx context.Context, version int64) (*state, error) {
 			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
-		for _, actions := range commits {
-			s.apply(actions)
+		if err := t.replay(ctx, s, paths); err != nil {
+			firstErr, blocked = cmp.Or(firstErr, err), from.version
+			continue
 		}
 		s.version, s.detoured = version, s.detoured || firstErr != nil || !t.log.hasCommits(from.version+1, version)
 		t.states[version] = s
@@ -100,10 +102,21 @@ func (t *Table) stateAt(ctx context.Context, version int64) (*state, error) {
 	return nil, cmp.Or(context.Cause(ctx), firstErr)
 }
 
-func (t *Table) commitsBetween(ctx context.Context, from, to int64) ([][]action, error) {
-	paths, err := t.log.route(from, to)
-	if err != nil {
-		return nil, err
+// checkNotOverwritten refuses a version that has another size for a file than a version that was read before.
+// Both would be read from the one file that is left, and so would seem the same.
+func (t *Table) checkNotOverwritten(s *state) error {
+	for _, other := range t.states {
+		var overwritten []string
+		for path, file := range s.files {
+			if twin := other.files[path]; twin != nil && twin.Size != file.Size && min(twin.Size, file.Size) > 0 {
+				overwritten = append(overwritten, path)
+			}
+		}
+		if len(overwritten) > 0 {
+			path := slices.Min(overwritten)
+			return fmt.Errorf("it records %d bytes for %s, and version %d records %d; the file was overwritten, "+
+				"so the older rows are lost", s.files[path].Size, locate(t.root, path), other.version, other.files[path].Size)
+		}
 	}
-	return t.readActions(ctx, paths...)
+	return nil
 }

@@ -2,11 +2,13 @@ package delta
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/lakediff/lakediff/adapters/duckdb"
 	"github.com/lakediff/lakediff/internal/deltatest"
 )
 
@@ -62,6 +64,17 @@ func TestDamagedLogs(t *testing.T) {
 		{name: "a commit cut between lines", table: "cleaned", damage: edit(3, "json", func(text string) string {
 			return firstLine(text) + strings.SplitAfter(text[strings.Index(text, `{"remove"`):], "\n")[0]
 		}), refusal: "03.crc counts"},
+		{name: "a new vector cut off", table: "cleaned", damage: edit(3, "json", firstLine), refusal: "03.crc counts"},
+		{name: "a delete cut off, with no checksum", table: "vectors", damage: edit(1, "json", firstLine), refusal: "it is cut off"},
+		{name: "a restore cut off", table: "vectors", damage: edit(3, "json", firstLine), refusal: "it is cut off"},
+		{name: "an append by deltalake cut off", table: "orders", damage: edit(5, "json", firstLine), refusal: "it is cut off"},
+		{name: "a rename cut off", table: "mapped-by-name", damage: edit(2, "json", firstLine), refusal: "it holds no schema"},
+		{name: "a cut commit before the checkpoint", table: "orders", damage: edit(1, "json", firstLine), rows: 7},
+		{name: "the newest commit is lost", table: "cleaned", damage: remove(3, "json"), refusal: "has lost its newest commit"},
+		{name: "a version before a lost commit", table: "cleaned", ref: "2", damage: remove(3, "json"), rows: 11},
+		{name: "a checkpoint that lost a line", table: "sidecars", ref: "2", damage: edit(2, "checkpoint.*", func(text string) string {
+			return strings.Replace(text, strings.SplitAfter(text, "\n")[1], "", 1)
+		}), refusal: "data files, but counts 3"},
 		{name: "an empty commit", table: "vectors", damage: edit(3, "json", empty), refusal: "03.json is corrupt: it is empty"},
 		{name: "a missing sidecar", table: "sidecars", refusal: "_sidecars", damage: func(t *testing.T, folder string) {
 			check(t, os.RemoveAll(filepath.Join(folder, "_delta_log/_sidecars")))
@@ -113,25 +126,6 @@ func TestACompactionThatIsNotReconciled(t *testing.T) {
 	wantError(t, err, "compacted.json is corrupt: it both adds and removes a")
 }
 
-func TestALongLogIsReadOnce(t *testing.T) {
-	const commits = 10_000
-	folder := create(t)
-	for version := 1; version <= commits; version++ {
-		deltatest.Commit(t, folder, version, file{Path: fmt.Sprint(version), Stats: `{"numRecords":1}`}.Add())
-	}
-	table := load(t, folder)
-	latest := at(t, table, "")
-	check(t, os.RemoveAll(folder))
-	if parent := at(t, table, "^"); liveRows(latest) != commits || liveRows(parent) != commits-1 {
-		t.Errorf("got %d and %d rows", liveRows(parent), liveRows(latest))
-	}
-	history, err := table.History(t.Context())
-	check(t, err)
-	if len(history) != commits+1 || *history[0].TotalRows != commits {
-		t.Errorf("got %d commits, ending with %d rows", len(history), *history[0].TotalRows)
-	}
-}
-
 func TestTheNextVersionNeedsNoCheckpoint(t *testing.T) {
 	table := load(t, fixture(t, "orders"))
 	at(t, table, "1")
@@ -141,4 +135,72 @@ func TestTheNextVersionNeedsNoCheckpoint(t *testing.T) {
 			t.Errorf("%s was read", path)
 		}
 	}
+}
+
+func TestCommitsThatRightlyChangeNothing(t *testing.T) {
+	info := func(metrics any) object {
+		return object{"commitInfo": object{"operation": "WRITE", "operationMetrics": metrics}}
+	}
+	folder := create(t, file{Path: "a"}.Add())
+	deltatest.Commit(t, folder, 1, info(object{"numFiles": "1", "numOutputRows": "0"})) // Spark's write of no rows.
+	deltatest.Commit(t, folder, 2, info(object{"numDeletedFiles": 3, "numOutputRows": "-1"}))
+	deltatest.Commit(t, folder, 3, info("any JSON"))
+	deltatest.Commit(t, folder, 4, info(object{"numDeletedRows": 1}))
+	deltatest.WriteLog(t, folder, fmt.Sprintf("%020d.crc", 4), object{"numFiles": 1})
+	wantFiles(t, at(t, load(t, folder), ""), "a")
+}
+
+func TestChecksums(t *testing.T) {
+	folder := create(t, file{Path: "a", Size: 7, DeletionVector: deltatest.InlineVector(1, 2)}.Add())
+	withColumn := func(name string) object {
+		return object{"schemaString": fmt.Sprintf(`{"type": "struct", "fields": [{"name": %q, "type": "long"}]}`, name)}
+	}
+	for words, wrong := range map[string]object{
+		"":                  {},
+		"1 data files":      {"numFiles": 2},
+		"7 bytes":           {"tableSizeBytes": 8},
+		"2 deleted rows":    {"numDeletedRecordsOpt": 3},
+		"schema is not the": {"metadata": withColumn("other")},
+	} {
+		recorded := object{"numFiles": 1, "tableSizeBytes": 7, "numDeletedRecordsOpt": 2, "metadata": withColumn("id")}
+		maps.Copy(recorded, wrong)
+		deltatest.WriteLog(t, folder, fmt.Sprintf("%020d.crc", 0), recorded)
+		if _, err := tryRef(t, load(t, folder), ""); words == "" {
+			check(t, err)
+		} else {
+			wantError(t, err, words)
+		}
+	}
+}
+
+func TestAPartOfACheckpointNeedsOnlyItsOwnColumns(t *testing.T) {
+	conn, err := duckdb.Open(t.Context(), duckdb.Config{Threads: 1})
+	check(t, err)
+	defer func() { check(t, conn.Close()) }()
+	for column, isAction := range map[string]bool{"txn": true, "domainMetadata": true, "price": false} {
+		folder := fixture(t, "cleaned")
+		for _, part := range inLog(t, folder, 2, "checkpoint.*") {
+			check(t, os.Rename(part, strings.Replace(part, "2.parquet", "3.parquet", 1)))
+		}
+		part := fmt.Sprintf("%s/_delta_log/%020d.checkpoint.%010d.%010d.parquet", folder, 2, 3, 3)
+		check(t, conn.Exec(t.Context(), fmt.Sprintf("COPY (SELECT {version: 1} AS %s) TO '%s'", column, part)))
+		if snap, err := tryRef(t, load(t, folder), ""); !isAction {
+			wantError(t, err, "the checkpoint file")
+		} else if err != nil || liveRows(snap) != 10 {
+			t.Errorf("with a part of only %s: %v", column, err)
+		}
+	}
+}
+
+func TestAnOverwrittenFile(t *testing.T) {
+	folder := create(t, file{Path: "a", Size: 10}.Add())
+	deltatest.Commit(t, folder, 1, file{Path: "a", Size: 10, Stats: `{"numRecords":1}`}.Add())
+	deltatest.Commit(t, folder, 2, file{Path: "a", Size: 11}.Add())
+	wantFiles(t, at(t, load(t, folder), "2"), "a")
+
+	table := load(t, folder)
+	at(t, table, "0")
+	at(t, table, "1")
+	_, err := tryRef(t, table, "2")
+	wantError(t, err, "the file was overwritten")
 }

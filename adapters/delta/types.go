@@ -53,6 +53,9 @@ func primitive(name string) schema.Type {
 
 // widens reports whether the protocol lets a column change between two types without its files being rewritten.
 func widens(from, to schema.Type) bool {
+	if from.Kind == schema.Null { // No file holds a void column.
+		return true
+	}
 	switch to.Kind {
 	case schema.Integer:
 		return from.Kind == schema.Integer && from.Bits <= to.Bits

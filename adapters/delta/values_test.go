@@ -116,3 +116,12 @@ func TestColumnIdentity(t *testing.T) {
 		t.Errorf("got %+v with %+v", snap.Table, snap.Columns[0])
 	}
 }
+
+func TestAVoidColumnCanBecomeAnyType(t *testing.T) {
+	changes := object{"delta.typeChanges": []object{{"fromType": "void", "toType": "boolean"}}}
+	folder := create(t)
+	deltatest.Commit(t, folder, 1, deltatest.Metadata("none", nil, deltatest.Field("flag", "boolean", changes)))
+	if got := at(t, load(t, folder), "").Columns[0].Type; got.Kind != schema.Boolean {
+		t.Errorf("got %s", got)
+	}
+}
