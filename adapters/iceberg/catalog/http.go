@@ -154,6 +154,9 @@ func unreachable(host string, cause error) error {
 	return passingError{error: fmt.Errorf("cannot reach %s: %w", host, cause)}
 }
 
+// statusTokenExpired is the REST specification's own.
+const statusTokenExpired = 419
+
 // statusError is an answer other than 200.
 type statusError struct {
 	host, kind, message string
@@ -165,7 +168,7 @@ func (e *statusError) Error() string {
 	if detail := cmp.Or(e.message, e.kind); detail != "" {
 		text += " (" + detail + ")"
 	}
-	if e.status == http.StatusUnauthorized || e.status == http.StatusForbidden {
+	if e.status == http.StatusUnauthorized || e.status == http.StatusForbidden || e.status == statusTokenExpired {
 		text += "; check the catalog's credentials"
 	}
 	return text
@@ -186,7 +189,8 @@ func refusal(response *http.Response, answer []byte) error {
 	}
 	message, _, _ := strings.Cut(cmp.Or(nested.Message, flat.Description, flat.Message), "\n")
 	err := &statusError{response.Request.URL.Host, cmp.Or(nested.Type, flat.Type), message, response.StatusCode}
-	if err.status >= 500 || err.status == http.StatusTooManyRequests || strings.Contains(err.kind, "Throttling") {
+	busy := err.status == http.StatusTooManyRequests || err.status == http.StatusRequestTimeout
+	if err.status >= 500 || busy || strings.Contains(err.kind, "Throttling") {
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 		return passingError{err, time.Duration(seconds) * time.Second}
 	}

@@ -130,6 +130,24 @@ func TestRESTAuthorization(t *testing.T) {
 	}
 }
 
+func TestRESTTakesATokenFromTheConfiguration(t *testing.T) {
+	for _, c := range []struct {
+		served string
+		own    Properties
+	}{{"overrides", Properties{"token": "mine"}}, {"overrides", nil}, {"defaults", nil}} {
+		mustFind(t, Properties{"uri": serve(t, func(w http.ResponseWriter, r *http.Request) {
+			switch {
+			case r.URL.Path == "/v1/config":
+				reply(w, 200, `{%q: {"token": "served"}}`, c.served)
+			case r.Header.Get("Authorization") == "Bearer served":
+				plainCatalog(w, r)
+			default:
+				reply(w, 401, "")
+			}
+		})}.With(c.own))
+	}
+}
+
 func TestRESTSignsWithSigV4(t *testing.T) {
 	testenv.HideAWS(t)
 	uri := serve(t, func(w http.ResponseWriter, r *http.Request) {
@@ -160,6 +178,10 @@ func TestRESTOutlastsAFlakyServer(t *testing.T) {
 		case 4: // An answer that breaks off.
 			w.Header().Set("Content-Length", "1000")
 			reply(w, 200, `{"metadata-location": "wrong"}`)
+		case 5:
+			panic(http.ErrAbortHandler)
+		case 6:
+			reply(w, 408, "")
 		default:
 			plainCatalog(w, r)
 		}
@@ -180,6 +202,7 @@ func TestRESTFailuresNameTheCause(t *testing.T) {
 	for want, handler := range map[string]http.HandlerFunc{
 		"no such table":           forTable(404, `{"error": {"type": "NoSuchTableException"}}`),
 		"500 Internal Server":     forTable(500, ""),
+		"419 (expired); check":    forTable(419, `{"error": {"message": "expired"}}`),
 		"not the JSON":            forTable(200, "<html>"),
 		"holds no table metadata": forTable(200, `{"metadata": null}`),
 		"planned on the server":   forTable(200, `{"metadata": {}, "config": {"scan-planning-mode": "server"}}`),
@@ -193,6 +216,14 @@ func TestRESTFailuresNameTheCause(t *testing.T) {
 
 	silent := serve(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	_, err := find(t, Properties{"uri": silent, "rest.client.socket-timeout-ms": "50"})
+	wantError(t, err, "did not answer in time")
+
+	stalled := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		reply(w, 200, `{"defaults"`)
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	})
+	_, err = find(t, Properties{"uri": stalled, "rest.client.socket-timeout-ms": "50"})
 	wantError(t, err, "did not answer in time")
 
 	_, err = find(t, Properties{"uri": fmt.Sprint("http://me:hunter2@127.0.0.1:", testenv.FreePort(t))})
