@@ -1,13 +1,9 @@
 package lakediff_test
 
 import (
-	"bytes"
-	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -15,93 +11,34 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/lakediff/lakediff"
-	"github.com/lakediff/lakediff/adapters/duckdb"
+	"github.com/lakediff/lakediff/internal/icebergtest"
 )
-
-// upsertTable is written as a streaming writer does: a commit adds rows, and equality deletes for their keys.
-// Its manifests come from iceberg-go. The key column is named like one that the engine adds, to catch a mix-up.
-type upsertTable struct {
-	t         *testing.T
-	conn      *duckdb.Conn
-	folder    string
-	manifests []iceberg.ManifestFile
-	snapshots []string
-}
 
 type upsertKey struct{ part, id int64 }
 
-var (
-	upsertSchema = iceberg.NewSchemaWithIdentifiers(0, []int{1, 2},
-		iceberg.NestedField{ID: 1, Name: "part", Type: iceberg.PrimitiveTypes.Int64, Required: true},
-		iceberg.NestedField{ID: 2, Name: "file_index", Type: iceberg.PrimitiveTypes.Int64, Required: true},
-		iceberg.NestedField{ID: 3, Name: "value", Type: iceberg.PrimitiveTypes.Int64})
-	upsertSpecs = []iceberg.PartitionSpec{
-		iceberg.NewPartitionSpecID(0),
-		iceberg.NewPartitionSpecID(1,
-			iceberg.PartitionField{SourceIDs: []int{1}, FieldID: 1000, Name: "part", Transform: iceberg.IdentityTransform{}}),
-	}
-)
+// The key column is named like one that the engine adds, to catch a mix-up.
+var upsertSchema = iceberg.NewSchemaWithIdentifiers(0, []int{1, 2},
+	iceberg.NestedField{ID: 1, Name: "part", Type: iceberg.PrimitiveTypes.Int64, Required: true},
+	iceberg.NestedField{ID: 2, Name: "file_index", Type: iceberg.PrimitiveTypes.Int64, Required: true},
+	iceberg.NestedField{ID: 3, Name: "value", Type: iceberg.PrimitiveTypes.Int64})
 
-const everyPart = -1
-
-func (u *upsertTable) check(err error) {
-	u.t.Helper()
-	if err != nil {
-		u.t.Fatal(err)
-	}
-}
-
-// add writes a data or delete file with these ids, and a manifest for it, as part of commit number.
-func (u *upsertTable) add(number int64, content iceberg.ManifestEntryContent, part int64, ids []int64) {
-	path := fmt.Sprintf("%s/%d.parquet", u.folder, len(u.manifests))
-	u.check(u.conn.Exec(u.t.Context(), fmt.Sprintf(`COPY (SELECT %d::BIGINT AS part, unnest(%s::BIGINT[]) AS file_index, %d::BIGINT AS value)
-		TO '%s' (FIELD_IDS {part: 1, file_index: 2, value: 3})`, part, strings.ReplaceAll(fmt.Sprint(ids), " ", ","), number, path)))
-	spec, partition := upsertSpecs[1], map[int]any{1000: part}
-	if part == everyPart {
-		spec, partition = upsertSpecs[0], nil
-	}
-	file, err := iceberg.NewDataFileBuilder(spec, content, path, iceberg.ParquetFile, partition, nil, nil, int64(len(ids)), 1)
-	u.check(err)
-	bound := func(id int64) map[int][]byte {
-		return map[int][]byte{2: binary.LittleEndian.AppendUint64(nil, uint64(id))}
-	}
-	file.LowerBoundValues(bound(slices.Min(ids))).UpperBoundValues(bound(slices.Max(ids))).NullValueCounts(map[int]int64{2: 0})
-	kind := iceberg.ManifestContentData
-	if content == iceberg.EntryContentEqDeletes {
-		kind = iceberg.ManifestContentDeletes
-		file.EqualityFieldIDs([]int{2})
-	}
-	var avro bytes.Buffer
-	writer, err := iceberg.NewManifestWriter(2, &avro, spec, upsertSchema, number, iceberg.WithManifestWriterContent(kind))
-	u.check(err)
-	u.check(writer.Add(iceberg.NewManifestEntry(iceberg.EntryStatusADDED, &number, nil, nil, file.Build())))
-	u.check(writer.Close())
-	u.check(os.WriteFile(path+".avro", avro.Bytes(), 0o600))
-	u.manifests = append(u.manifests, iceberg.NewManifestFile(2, path+".avro", int64(avro.Len()), int32(spec.ID()), number).
-		Content(kind).SequenceNum(number, number).AddedFiles(1).Build())
-}
-
-func (u *upsertTable) commit(number int64) lakediff.Source {
-	var avro bytes.Buffer
-	list := fmt.Sprintf("%s/list-%d.avro", u.folder, number)
-	u.check(iceberg.WriteManifestList(2, &avro, number, nil, &number, 0, u.manifests))
-	u.check(os.WriteFile(list, avro.Bytes(), 0o600))
-	u.snapshots = append(u.snapshots, fmt.Sprintf(`{"snapshot-id": %d, "sequence-number": %[1]d, "manifest-list": %q}`, number, list))
-	metadata, err := json.Marshal(map[string]any{
-		"format-version": 2, "location": u.folder, "schemas": []any{upsertSchema}, "partition-specs": upsertSpecs,
-		"snapshots": json.RawMessage("[" + strings.Join(u.snapshots, ",") + "]"),
-	})
-	u.check(err)
-	u.check(os.WriteFile(u.folder+"/table.metadata.json", metadata, 0o600))
-	return lakediff.Iceberg(u.folder + "/table.metadata.json").At(fmt.Sprint(number))
-}
-
+// The table is written as a streaming writer does: a commit adds rows, and equality deletes for their keys.
 func TestIcebergUpsertStreamAgreesWithAModel(t *testing.T) {
-	const commits, parts = 40, 3
-	conn, err := duckdb.Open(t.Context(), duckdb.Config{})
-	table := &upsertTable{t: t, conn: conn, folder: t.TempDir()}
-	table.check(err)
-	defer func() { table.check(conn.Close()) }()
+	const commits, parts, everyPart = 40, 3, -1
+	db, table := openDuckDB(t), icebergtest.New(t, upsertSchema, 1)
+	var manifests []icebergtest.Manifest
+	add := func(number, part int64, ids []int64, deletesBy ...int) {
+		file := icebergtest.File{
+			Path: fmt.Sprintf("%s/%d.parquet", table.Folder, len(manifests)), Rows: 2,
+			Bounds: map[int][2]int64{2: {ids[0], ids[1]}}, DeletesBy: deletesBy,
+		}
+		if part != everyPart {
+			file.Partition = part
+		}
+		writeParquet(t, db, file.Path, fmt.Sprintf("SELECT %d::BIGINT AS part, unnest([%d, %d]::BIGINT[]) AS file_index, %d::BIGINT AS value",
+			part, ids[0], ids[1], number), "FIELD_IDS {part: 1, file_index: 2, value: 3}")
+		manifests = append(manifests, table.Manifest(number, file))
+	}
 
 	random, rows := rand.New(rand.NewPCG(1, 2)), map[upsertKey]int64{}
 	var sources []lakediff.Source
@@ -113,16 +50,18 @@ func TestIcebergUpsertStreamAgreesWithAModel(t *testing.T) {
 		if !isUpsert && random.IntN(2) == 0 {
 			part = everyPart
 		}
-		table.add(number, iceberg.EntryContentEqDeletes, part, ids)
+		add(number, part, ids, 2)
 		maps.DeleteFunc(rows, func(k upsertKey, _ int64) bool {
 			return slices.Contains(ids, k.id) && (part == everyPart || part == k.part)
 		})
 		if isUpsert {
-			table.add(number, iceberg.EntryContentData, part, ids)
+			add(number, part, ids)
 			rows[upsertKey{part, ids[0]}], rows[upsertKey{part, ids[1]}] = number, number
 		}
-		sources, states = append(sources, table.commit(number)), append(states, maps.Clone(rows))
+		source := lakediff.Iceberg(table.Folder).At(table.Commit(manifests...))
+		sources, states = append(sources, source), append(states, maps.Clone(rows))
 	}
+	table.Save()
 
 	onlyDeletedRows := 0
 	for range 12 {
