@@ -3,6 +3,7 @@ package iceberg
 import (
 	"encoding/binary"
 	"math/big"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/lakediff/lakediff/internal/schema"
@@ -14,7 +15,8 @@ const secondsPerDay = 24 * 60 * 60
 // bounds returns a file's statistics for a column. Iceberg writers round a truncated text's upper bound up.
 func (t *Table) bounds(e *entry, c column) (snapshot.Bounds, bool) {
 	// An imported file can count milliseconds, and some importers copy its statistics as they are.
-	if c.Type.Kind == schema.Timestamp && t.meta.nameMapping != nil {
+	// Its own values in a partition column are not the ones that are read.
+	if t.meta.nameMapping != nil && (c.Type.Kind == schema.Timestamp || slices.Contains(e.partition.identities(), c.id)) {
 		return snapshot.Bounds{}, false
 	}
 	lower, hasLower := e.LowerBoundValues()[c.id]
@@ -79,8 +81,11 @@ func disjoint(a, b snapshot.Bounds) bool {
 }
 
 func below(a, b snapshot.Bound) bool {
-	if a.Number != nil {
-		return a.Number.Cmp(b.Number) < 0
+	switch {
+	case a.Number == nil:
+		return a.Text < b.Text
+	case a.Number.IsInt() && b.Number.IsInt(): // Cmp allocates.
+		return a.Number.Num().Cmp(b.Number.Num()) < 0
 	}
-	return a.Text < b.Text
+	return a.Number.Cmp(b.Number) < 0
 }

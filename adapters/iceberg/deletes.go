@@ -1,16 +1,16 @@
 package iceberg
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 	iceberggo "github.com/apache/iceberg-go"
 
-	"github.com/lakediff/lakediff/internal/schema"
 	"github.com/lakediff/lakediff/internal/snapshot"
 )
 
@@ -20,11 +20,11 @@ const filePathFieldID = 2147483546
 // deleteIndex finds the delete files that apply to a data file, by the rules of scan planning.
 type deleteIndex struct {
 	table *Table
-	// byDataFile holds deletion vectors, and the position delete files that name only one data file.
+	// byDataFile holds deletion vectors, and the position delete files that are known to name a data file.
 	byDataFile map[string][]*entry
 	// The other two are by partition key. Global equality deletes are under the empty key.
 	position map[string][]positionFile
-	equality map[string][]equalityFile
+	equality map[string]*equalityFiles
 }
 
 // positionFile is a position delete file that can name any data file from first to last.
@@ -33,28 +33,16 @@ type positionFile struct {
 	first, last string
 }
 
-type equalityFile struct {
-	*snapshot.EqualityDelete
-	ranges []columnRange
-}
-
-// columnRange encloses the values that an equality delete file has in one column.
-type columnRange struct {
-	column column
-	bounds snapshot.Bounds
-}
-
-func (t *Table) indexDeletes(deletes []*entry, s *tableSchema) (*deleteIndex, error) {
-	index := &deleteIndex{t, map[string][]*entry{}, map[string][]positionFile{}, map[string][]equalityFile{}}
+func (t *Table) indexDeletes(ctx context.Context, live contents, s *tableSchema) (*deleteIndex, error) {
+	index := &deleteIndex{t, map[string][]*entry{}, map[string][]positionFile{}, map[string]*equalityFiles{}}
+	deletes := slices.Clone(live.deletes)
+	slices.SortStableFunc(deletes, func(a, b *entry) int { return cmp.Compare(a.sequence, b.sequence) })
 	for _, e := range deletes {
 		key := e.partition.key
 		if e.ContentType() == iceberggo.EntryContentEqDeletes {
-			file, err := t.equalityFile(e, s)
-			if err != nil {
+			if err := index.addEquality(e, s); err != nil {
 				return nil, err
 			}
-			key = file.Origin.Partition
-			index.equality[key] = append(index.equality[key], file)
 			continue
 		}
 		first, last := string(e.LowerBoundValues()[filePathFieldID]), string(e.UpperBoundValues()[filePathFieldID])
@@ -69,7 +57,32 @@ func (t *Table) indexDeletes(deletes []*entry, s *tableSchema) (*deleteIndex, er
 			index.position[key] = append(index.position[key], positionFile{e, first, last})
 		}
 	}
-	return index, nil
+	return index, index.narrowCrowded(ctx, live)
+}
+
+// crowded is how many position delete files a partition can have, before each is too dear to try on every data file.
+const crowded = 64
+
+// narrowCrowded reads the position delete files of crowded partitions, to learn which data files they really name.
+func (x *deleteIndex) narrowCrowded(ctx context.Context, live contents) error {
+	var unread []*entry
+	for _, key := range slices.Sorted(maps.Keys(x.position)) {
+		if files := x.position[key]; len(files) > crowded {
+			for _, f := range files {
+				unread = append(unread, f.entry)
+			}
+			delete(x.position, key)
+		}
+	}
+	contents, err := x.table.readPositionFiles(ctx, unread)
+	for i, byFile := range contents {
+		for path := range byFile {
+			if data := live.dataFile(path); data != nil && data.partition.key == unread[i].partition.key {
+				x.byDataFile[path] = append(x.byDataFile[path], unread[i])
+			}
+		}
+	}
+	return err
 }
 
 // covers takes last as a prefix too, which is safe whether or not a truncated bound was rounded up.
@@ -106,6 +119,7 @@ func (x *deleteIndex) positions(data *entry) (*snapshot.Positions, error) {
 	for i, e := range files {
 		paths[i] = x.table.place.locate(e.path)
 	}
+	slices.Sort(paths)
 	return &snapshot.Positions{
 		ID:    strings.Join(paths, "\n"),
 		Count: snapshot.Unknown, // Delete files can repeat a position.
@@ -113,70 +127,4 @@ func (x *deleteIndex) positions(data *entry) (*snapshot.Positions, error) {
 			return x.table.loadPositions(ctx, files, data)
 		},
 	}, nil
-}
-
-// equalityDeletes leaves out those that statistics rule out, so that a file which they miss can still be skipped.
-func (x *deleteIndex) equalityDeletes(data *entry) []*snapshot.EqualityDelete {
-	if len(x.equality) == 0 {
-		return nil
-	}
-	known := map[int]*snapshot.Bounds{}
-	misses := func(r columnRange) bool {
-		bounds, looked := known[r.column.id]
-		if !looked {
-			if b, ok := x.table.bounds(data, r.column); ok {
-				bounds = &b
-			}
-			known[r.column.id] = bounds
-		}
-		return bounds != nil && disjoint(*bounds, r.bounds)
-	}
-	var files []*snapshot.EqualityDelete
-	for _, key := range []string{"", data.partition.key} {
-		for _, f := range x.equality[key] {
-			if f.Origin.Sequence > data.sequence && !slices.ContainsFunc(f.ranges, misses) {
-				files = append(files, f.EqualityDelete)
-			}
-		}
-	}
-	return files
-}
-
-func (t *Table) equalityFile(e *entry, s *tableSchema) (equalityFile, error) {
-	file, err := t.equalityDeletes.get(e.path, func() (*snapshot.EqualityDelete, error) {
-		path := t.place.locate(e.path)
-		fields, err := t.meta.fieldsByID(e.EqualityFieldIDs())
-		if err != nil {
-			return nil, fmt.Errorf("cannot apply the equality delete file %s: %w", path, err)
-		}
-		origin := snapshot.Origin{Sequence: e.sequence}
-		if !e.partition.global {
-			origin.Partition = e.partition.key
-		}
-		return &snapshot.EqualityDelete{Path: path, Origin: origin, Fields: fields}, nil
-	})
-	result := equalityFile{EqualityDelete: file}
-	for _, id := range e.EqualityFieldIDs() {
-		if bounds, ok := t.bounds(e, s.byID[id]); ok {
-			result.ranges = append(result.ranges, columnRange{s.byID[id], bounds})
-		}
-	}
-	return result, err
-}
-
-// fieldsByID takes the fields from the newest schema that has them all, where their types are widest.
-func (m *metadata) fieldsByID(ids []int) ([]schema.Field, error) {
-	if len(ids) == 0 {
-		return nil, errors.New("it names no fields to match on")
-	}
-	for _, candidate := range slices.Backward(m.Schemas) {
-		s, err := m.schemaByID(candidate.id)
-		if err != nil {
-			return nil, err
-		}
-		if fields, found := cutTo(s.columns, ids); found == len(ids) {
-			return fields, nil
-		}
-	}
-	return nil, fmt.Errorf("no schema of the table has the fields %v that it matches on", ids)
 }

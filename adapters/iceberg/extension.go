@@ -30,6 +30,10 @@ func (t *Table) extensionFault(pin pin, live contents) string {
 		return "it cannot read a snapshot that has no manifest list"
 	case t.meta.FormatVersion > 1 && pin.commit.Sequence == 0:
 		return "it cannot read a snapshot from before the table was upgraded from format version 1"
+	case len(live.deletes) > 0 && rowsIn(live.deletes) >= rowsIn(live.data):
+		return "it cannot count the rows of a snapshot whose delete files have as many as its data files"
+	case live.miscounted:
+		return "it takes row counts from the manifest list, where they are missing or wrong"
 	case slices.ContainsFunc(t.meta.Schemas, hasNewType):
 		return "it cannot open a table that has ever had a column of type timestamptz_ns, unknown or geography"
 	case t.place.moved():
@@ -42,22 +46,73 @@ var newType = regexp.MustCompile(`"(type|element|key|value)"\s*:\s*"(timestamptz
 
 func hasNewType(s schemaJSON) bool { return newType.Match(s.text) }
 
-// unmappedFault looks for files whose columns nothing can find. The extension would make any two of them alike.
-func (t *Table) unmappedFault(ctx context.Context, s *snapshot.Snapshot) (string, error) {
-	if slices.ContainsFunc(s.Columns, func(f schema.Field) bool { return len(f.StoredAs) > 0 }) {
-		return "", nil
+// fileFault is like extensionFault, for the reasons that only the data and delete files show.
+func (t *Table) fileFault(ctx context.Context, s *snapshot.Snapshot, live contents) (string, error) {
+	fault, err := t.importedFault(ctx, s)
+	if fault == "" && err == nil {
+		fault, err = t.scopeFault(ctx, live)
 	}
-	paths := make([]string, len(s.Files))
-	for i, file := range s.Files {
-		paths[i] = file.Path
+	if err != nil { // The failure may pass, so the scan cannot be relied on to meet it too.
+		fault = "its files cannot be checked: " + err.Error()
 	}
-	footers, err := parquet.ReadFooters(ctx, t.access.store, paths)
-	for _, footer := range footers {
-		if !footer.Written.HasIDs() {
-			return "it reads files with no field ids as all NULL, when the table has no name mapping", nil
+	return fault, err
+}
+
+// scopeFault looks for position deletes that name a live data file, and yet do not apply to it.
+func (t *Table) scopeFault(ctx context.Context, live contents) (string, error) {
+	strays := func(e *entry, path string) bool {
+		data := live.dataFile(path)
+		return data != nil && (e.sequence < data.sequence || e.partition.key != data.partition.key)
+	}
+	found := false
+	var unnamed []*entry
+	for _, e := range live.deletes {
+		if target := e.ReferencedDataFile(); target != nil {
+			found = found || strays(e, *target)
+		} else {
+			unnamed = append(unnamed, e)
 		}
 	}
+	contents, err := t.readPositionFiles(ctx, unnamed)
+	for i, byFile := range contents {
+		for path := range byFile {
+			found = found || strays(unnamed[i], path)
+		}
+	}
+	if found {
+		return "it applies position deletes to files that they do not cover", nil
+	}
 	return "", err
+}
+
+// importedFault looks for files with no field ids that the extension would read wrongly.
+func (t *Table) importedFault(ctx context.Context, s *snapshot.Snapshot) (string, error) {
+	mapped := slices.ContainsFunc(s.Columns, func(f schema.Field) bool { return len(f.StoredAs) > 0 })
+	var paths []string
+	for _, file := range s.Files {
+		if !mapped || len(file.Partition) > 0 {
+			paths = append(paths, file.Path)
+		}
+	}
+	footers, err := parquet.ReadFooters(ctx, t.access.store, paths)
+	if err != nil {
+		return "", err
+	}
+	for _, file := range s.Files {
+		written := footers[file.Path].Written
+		if written == nil || written.HasIDs() {
+			continue
+		}
+		if !mapped {
+			return "it reads files with no field ids as all NULL, when the table has no name mapping", nil
+		}
+		for _, column := range s.Columns {
+			if _, isPartition := file.Partition[column.Name]; isPartition && indexOfStored(column, written.Columns, false) >= 0 {
+				return "it reads a partition column from an imported file, where the manifest's value must win", nil
+			}
+		}
+	}
+	return "", nil
 }
 
 // movedFault knows that the extension ignores the recorded location, and guesses from "data/" in each path.

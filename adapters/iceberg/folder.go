@@ -96,8 +96,12 @@ func currentMetadata(ctx context.Context, access *access, folder string) (string
 		if oldest.number != versions[0].number || oldest.number == newest.number {
 			break
 		}
-		// Old files are not needed to read the table, and a writer may be removing them.
-		if old, err := readMetadata(ctx, access, oldest.path); err == nil && old.UUID != "" && old.UUID != meta.UUID {
+		// Old files are not needed to read the table, and a writer may be removing them. Other failures could hide one.
+		text, err := access.read(ctx, oldest.path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", nil, fmt.Errorf("cannot read the table's metadata: %w", err)
+		}
+		if old, err := parseMetadata(oldest.path, text); err == nil && old.UUID != "" && old.UUID != meta.UUID {
 			return "", nil, ambiguous(folder, fmt.Errorf("%s and %s belong to different tables",
 				path.Base(oldest.path), path.Base(newest.path)))
 		}

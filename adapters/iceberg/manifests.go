@@ -33,7 +33,26 @@ type entry struct {
 }
 
 // contents are the live files of a snapshot, sorted by path.
-type contents struct{ data, deletes []*entry }
+type contents struct {
+	data, deletes []*entry
+	// miscounted says that the manifest list lacks a manifest's number of rows, or has it wrong.
+	miscounted bool
+}
+
+// dataFile returns the data file with a recorded path, or nil.
+func (c contents) dataFile(path string) *entry {
+	if i, found := slices.BinarySearchFunc(c.data, path, func(e *entry, path string) int { return strings.Compare(e.path, path) }); found {
+		return c.data[i]
+	}
+	return nil
+}
+
+func rowsIn(entries []*entry) (rows int64) {
+	for _, e := range entries {
+		rows += e.Count()
+	}
+	return rows
+}
 
 func (t *Table) contents(ctx context.Context, c *commit) (contents, error) {
 	listed, err := t.manifestList(ctx, c)
@@ -45,7 +64,9 @@ func (t *Table) contents(ctx context.Context, c *commit) (contents, error) {
 	group.SetLimit(parallelReads)
 	for i, file := range listed {
 		group.Go(func() (err error) {
-			manifests[i], err = t.manifests.get(file.FilePath(), func() (*manifest, error) { return t.readManifest(groupCtx, file) })
+			// Its entries inherit a sequence number from the list, and two commits can add the same manifest.
+			key := fmt.Sprint(file.SequenceNum(), " ", file.FilePath())
+			manifests[i], err = t.manifests.get(key, func() (*manifest, error) { return t.readManifest(groupCtx, file) })
 			return err
 		})
 	}
@@ -53,7 +74,7 @@ func (t *Table) contents(ctx context.Context, c *commit) (contents, error) {
 		return contents{}, err
 	}
 	var live contents
-	for _, m := range manifests {
+	for i, m := range manifests {
 		for _, e := range m.entries {
 			if err := t.access.prepare(ctx, t.place.locate(e.path)); err != nil {
 				return contents{}, err
@@ -64,6 +85,7 @@ func (t *Table) contents(ctx context.Context, c *commit) (contents, error) {
 				live.deletes = append(live.deletes, e)
 			}
 		}
+		live.miscounted = live.miscounted || rowsIn(m.entries) != listed[i].AddedRows()+listed[i].ExistingRows()
 	}
 	for _, entries := range [][]*entry{live.data, live.deletes} {
 		slices.SortFunc(entries, func(a, b *entry) int { return strings.Compare(a.path, b.path) })

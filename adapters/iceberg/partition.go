@@ -84,6 +84,16 @@ func (p *partition) label() string {
 	return strings.Join(parts, "/")
 }
 
+// identities lists the ids of the fields whose own values the partition holds.
+func (p *partition) identities() (ids []int) {
+	for _, field := range p.fields {
+		if _, identity := field.Transform.(iceberggo.IdentityTransform); identity {
+			ids = append(ids, field.SourceIDs[0])
+		}
+	}
+	return ids
+}
+
 // columns returns the values that identity fields give to the columns of a schema.
 func (p *partition) columns(s *tableSchema) (map[string]snapshot.Literal, error) {
 	var values map[string]snapshot.Literal

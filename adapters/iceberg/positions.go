@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,12 +21,12 @@ import (
 type positionsByFile map[string]*roaring64.Bitmap
 
 func (t *Table) loadPositions(ctx context.Context, deleteFiles []*entry, data *entry) (*roaring64.Bitmap, error) {
+	contents, err := t.readPositionFiles(ctx, deleteFiles)
+	if err != nil {
+		return nil, err
+	}
 	rows := roaring64.New()
-	for _, e := range deleteFiles {
-		byFile, err := t.positionFiles.get(e.path, func() (positionsByFile, error) { return t.readPositionFile(ctx, e) })
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the delete file %s: %w", t.place.locate(e.path), err)
-		}
+	for _, byFile := range contents {
 		if deleted := byFile[data.path]; deleted != nil {
 			rows.Or(deleted)
 		}
@@ -34,28 +35,61 @@ func (t *Table) loadPositions(ctx context.Context, deleteFiles []*entry, data *e
 	return rows, nil
 }
 
-func (t *Table) readPositionFile(ctx context.Context, e *entry) (positionsByFile, error) {
-	groups, err := t.access.store.Probe(ctx, "iceberg_positions", t.place.locate(e.path))
-	if err != nil {
-		return nil, err
+// filesPerQuery is how many position delete files the engine is given at a time.
+const filesPerQuery = 64
+
+// readPositionFiles returns the content of each file. It reads only those that it has not read before.
+func (t *Table) readPositionFiles(ctx context.Context, files []*entry) ([]positionsByFile, error) {
+	unread := slices.DeleteFunc(slices.Clone(files), func(e *entry) bool {
+		_, read := t.positionFiles.Load(e.path)
+		return read
+	})
+	for batch := range slices.Chunk(unread, filesPerQuery) {
+		if len(batch) > 1 && t.storePositions(ctx, batch) == nil {
+			continue
+		}
+		for _, e := range batch { // One at a time, a failure names its file.
+			if err := t.storePositions(ctx, []*entry{e}); err != nil {
+				return nil, fmt.Errorf("cannot read the delete file %s: %w", t.place.locate(e.path), err)
+			}
+		}
 	}
-	byFile, count := positionsByFile{}, int64(0)
+	contents := make([]positionsByFile, len(files))
+	for i, e := range files {
+		content, _ := t.positionFiles.Load(e.path)
+		contents[i] = content.(positionsByFile)
+	}
+	return contents, nil
+}
+
+func (t *Table) storePositions(ctx context.Context, files []*entry) error {
+	paths, contents, counts := make([]string, len(files)), make([]positionsByFile, len(files)), make([]int64, len(files))
+	for i, e := range files {
+		paths[i], contents[i] = t.place.locate(e.path), positionsByFile{}
+	}
+	groups, err := t.access.store.Probe(ctx, "iceberg_positions", paths)
+	if err != nil {
+		return err
+	}
 	for _, group := range groups {
-		rows := roaring64.New()
-		for text := range strings.SplitSeq(group.Text(1), ",") {
+		i, rows := group.Int(0), roaring64.New()
+		for text := range strings.SplitSeq(group.Text(2), ",") {
 			position, err := strconv.ParseUint(text, 10, 63)
 			if err != nil {
-				return nil, fmt.Errorf("%q is not a row position", text)
+				return fmt.Errorf("%q is not a row position", text)
 			}
 			rows.Add(position)
-			count++
+			counts[i]++
 		}
-		byFile[group.Text(0)] = rows
+		contents[i][group.Text(1)] = rows
 	}
-	if count != e.Count() {
-		return nil, fmt.Errorf("it has %d rows, where its manifest says %d", count, e.Count())
+	for i, e := range files {
+		if counts[i] != e.Count() {
+			return fmt.Errorf("it has %d rows, where its manifest says %d", counts[i], e.Count())
+		}
+		t.positionFiles.Store(e.path, contents[i])
 	}
-	return byFile, nil
+	return nil
 }
 
 func (t *Table) vectorPositions(vector, data *entry) (*snapshot.Positions, error) {

@@ -45,7 +45,7 @@ func (m *metadata) resolve(r ref.Ref) (pin, error) {
 	for steps := range min(r.Back, len(m.Snapshots)) {
 		switch {
 		case c.ParentID == nil && steps == 0:
-			return pin{}, fmt.Errorf("%s is the table's first, so it has no parent", p)
+			return pin{}, fmt.Errorf("%s has no parent: it is the table's first, or those before it have expired", p)
 		case c.ParentID == nil:
 			return pin{}, fmt.Errorf("cannot go back %d from %s: its history goes back only %d", r.Back, p, steps)
 		case m.commits[*c.ParentID] == nil:
@@ -97,16 +97,32 @@ func (m *metadata) pinTo(id int64, via string) (pin, error) {
 
 // asOf goes by the log of current snapshots, which knows of rollbacks and leaves out other branches.
 func (m *metadata) asOf(when time.Time) (pin, error) {
-	for _, entry := range slices.Backward(m.SnapshotLog) {
-		if entry.Millis <= when.UnixMilli() {
-			return m.pinTo(entry.SnapshotID, "as of "+spellMillis(when.UnixMilli()))
+	for i, entry := range slices.Backward(m.SnapshotLog) {
+		if entry.Millis > when.UnixMilli() {
+			continue
 		}
+		if next := m.SnapshotLog[i+1:]; entry.Millis < when.UnixMilli() && len(next) > 0 && m.gapBetween(entry, next[0]) {
+			return pin{}, fmt.Errorf("cannot tell what was current at %s: snapshots between %d and %d have expired; name one of those two",
+				spellMillis(when.UnixMilli()), entry.SnapshotID, next[0].SnapshotID)
+		}
+		return m.pinTo(entry.SnapshotID, "as of "+spellMillis(when.UnixMilli()))
 	}
 	if len(m.SnapshotLog) == 0 {
 		return pin{}, fmt.Errorf("the table has no snapshot log to look a time up in; %s", m.choices())
 	}
 	return pin{}, fmt.Errorf("the table has no snapshot as early as %s; its history runs from %s to %s",
 		spellMillis(when.UnixMilli()), spellMillis(m.SnapshotLog[0].Millis), spellMillis(m.SnapshotLog[len(m.SnapshotLog)-1].Millis))
+}
+
+// gapBetween reports whether the log may have had entries between two of them. An expiry should cut the log short,
+// but PyIceberg drops only the entries of the expired snapshots, and forgets that those were parents.
+func (m *metadata) gapBetween(earlier, later logEntry) bool {
+	a, b := m.commits[earlier.SnapshotID], m.commits[later.SnapshotID]
+	if a == nil || b == nil {
+		return false
+	}
+	hasParent := b.ParentID != nil && m.commits[*b.ParentID] != nil
+	return !hasParent && b.Millis > a.Millis && b.Sequence != a.Sequence+1
 }
 
 func spellMillis(millis int64) string { return time.UnixMilli(millis).UTC().Format(time.RFC3339Nano) }

@@ -23,7 +23,7 @@ type Table struct {
 
 	// What the snapshots of a table have in common is read once.
 	manifests       cache[*manifest]
-	positionFiles   cache[positionsByFile]
+	positionFiles   sync.Map // Of positionsByFile.
 	puffinFiles     cache[[]byte]
 	equalityDeletes cache[*snapshot.EqualityDelete]
 }
@@ -48,6 +48,8 @@ func (t *Table) Snapshot(ctx context.Context, r ref.Ref) (*snapshot.Snapshot, er
 			MetadataFile: t.metadataFile,
 			Moved:        t.place.moved(),
 			FindByID:     true,
+			// A partition value comes before the name mapping. A file with field ids must agree with its partition.
+			PartitionsWin: t.meta.nameMapping != nil,
 		},
 	}
 	if result.Table.ID == "" { // Optional in format version 1.
@@ -60,17 +62,20 @@ func (t *Table) Snapshot(ctx context.Context, r ref.Ref) (*snapshot.Snapshot, er
 		if live, err = t.contents(ctx, pin.commit); err != nil {
 			return nil, err
 		}
-		if result.Files, err = t.files(live, tableSchema); err != nil {
+		if result.Files, err = t.files(ctx, live, tableSchema); err != nil {
 			return nil, err
 		}
 	}
 	result.Table.ExtensionFault = t.extensionFault(pin, live)
-	result.Table.ExtensionFileFault = func(ctx context.Context) (string, error) { return t.unmappedFault(ctx, result) }
+	result.Table.ExtensionFileFault = func(ctx context.Context) (string, error) { return t.fileFault(ctx, result, live) }
 	return result, nil
 }
 
-func (t *Table) files(live contents, tableSchema *tableSchema) ([]snapshot.File, error) {
-	deletes, err := t.indexDeletes(live.deletes, tableSchema)
+func (t *Table) files(ctx context.Context, live contents, tableSchema *tableSchema) ([]snapshot.File, error) {
+	if err := t.checkNestedPartitions(ctx, live.data, tableSchema); err != nil {
+		return nil, err
+	}
+	deletes, err := t.indexDeletes(ctx, live, tableSchema)
 	if err != nil {
 		return nil, err
 	}

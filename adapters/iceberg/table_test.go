@@ -137,6 +137,26 @@ func TestExpiredAncestors(t *testing.T) {
 	wantError(t, err, "the common ancestor", "has expired")
 }
 
+func TestATimeInAGapOfTheLog(t *testing.T) {
+	for second, want := range map[string]string{
+		`"sequence-number": 3, "timestamp-ms": 30`:                          "", // As PyIceberg leaves it.
+		`"sequence-number": 3, "timestamp-ms": 30, "parent-snapshot-id": 2`: "",
+		`"sequence-number": 3, "timestamp-ms": 30, "parent-snapshot-id": 1`: "snapshot 1",
+		`"sequence-number": 2, "timestamp-ms": 30`:                          "snapshot 1", // The table was replaced.
+		`"sequence-number": 0, "timestamp-ms": 5`:                           "snapshot 1", // It was rolled back.
+	} {
+		m := must(parseMetadata("m.json", []byte(`{"format-version": 2, "schemas": [{}],
+			"snapshots": [{"snapshot-id": 1, "sequence-number": 1, "timestamp-ms": 10}, {"snapshot-id": 3, `+second+`}],
+			"snapshot-log": [{"snapshot-id": 1, "timestamp-ms": 10}, {"snapshot-id": 3, "timestamp-ms": 30}]}`)))
+		equal(t, "the snapshot at its own time", must(m.asOf(time.UnixMilli(10))).commit.ID, 1)
+		if p, err := m.asOf(time.UnixMilli(25)); want == "" {
+			wantError(t, err, "between 1 and 3 have expired")
+		} else if !strings.HasPrefix(p.String(), want) {
+			t.Errorf("with %s: got %s, %v", second, p, err)
+		}
+	}
+}
+
 func TestATableWithNoSnapshotIsEmpty(t *testing.T) {
 	folder := copyOf(t, "branches")
 	editMetadata(t, folder, func(m map[string]any) { m["snapshots"], m["refs"], m["current-snapshot-id"] = nil, nil, -1 })
