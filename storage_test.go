@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/lakediff/lakediff"
@@ -233,6 +234,45 @@ func TestSourcesOnS3(t *testing.T) {
 		server.Upload(t, orders+"v2.parquet", "lake/moving")
 		_, err = program.Run(t.Context())
 		wantRefusal(t, err, "s3://lake/moving changed while it was being read")
+	})
+
+	t.Run("no failed request hides that a table was made again", func(t *testing.T) {
+		// The stale table has the higher number. Only its first file tells it from the one that was made in its place.
+		const table = `{"format-version": 2, "table-uuid": %q, "schemas": [{"fields": [{"id": 1, "name": "id", "type": "int", "required": true}]}]}`
+		for name, id := range map[string]string{"00000-a": "stale", "00001-a": "stale", "00000-b": "new"} {
+			server.Put(t, "lake/remade/metadata/"+name+".metadata.json", fmt.Appendf(nil, table, id))
+		}
+		var requests, failing atomic.Int64
+		t.Setenv("AWS_ENDPOINT_URL", server.Proxy(t, func(w http.ResponseWriter, r *http.Request, s http.Handler) {
+			if requests.Add(1) == failing.Load() {
+				w.WriteHeader(http.StatusServiceUnavailable)
+			} else {
+				s.ServeHTTP(w, r)
+			}
+		}))
+		opts := lakediff.Options{Engine: lakediff.Engine{Init: "LOAD httpfs; SET http_retries = 0"}}
+		remade := lakediff.Iceberg(root + "/remade")
+		for failing.Store(1); ; failing.Add(1) {
+			requests.Store(0)
+			_, err := countStored(t, remade, remade, opts)
+			if requests.Load() < failing.Load() { // Each request has had its turn.
+				wantRefusal(t, err, "different tables")
+				break
+			}
+			if err == nil {
+				t.Errorf("the stale table is read when request %d fails", failing.Load())
+			}
+		}
+	})
+
+	t.Run("a store that falls silent is given up on", func(t *testing.T) {
+		t.Setenv("AWS_ENDPOINT_URL", server.Proxy(t, func(_ http.ResponseWriter, r *http.Request, _ http.Handler) {
+			<-r.Context().Done()
+		}))
+		left, right := storedPairs[3].sources(root)
+		engine := lakediff.Engine{Init: "LOAD httpfs; SET http_retries = 0; SET http_timeout = 1"}
+		_, err := countStored(t, left, right, lakediff.Options{Engine: engine})
+		wantRefusal(t, err, "Timeout")
 	})
 
 	t.Run("an unreliable store gives the right answer or an error", func(t *testing.T) {

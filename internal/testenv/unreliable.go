@@ -30,7 +30,7 @@ func Unreliable(seed uint64) func(http.ResponseWriter, *http.Request, http.Handl
 			http.Error(w, "<Error><Code>SlowDown</Code><Message>Later</Message></Error>", http.StatusServiceUnavailable)
 			return
 		case 2:
-			w.WriteHeader(http.StatusInternalServerError)
+			w.WriteHeader([]int{http.StatusInternalServerError, http.StatusTooManyRequests}[int(2*share)])
 			return
 		case 3:
 			panic(http.ErrAbortHandler)
