@@ -1,10 +1,12 @@
 package lakediff
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"github.com/lakediff/lakediff/internal/gate"
+	"github.com/lakediff/lakediff/internal/snapshot"
 	"github.com/lakediff/lakediff/planner"
 	"github.com/lakediff/lakediff/sql"
 )
@@ -45,11 +47,20 @@ func (s *session) compile(ctx context.Context, left, right Source, opts Options,
 	if err != nil {
 		return nil, err
 	}
+	return s.compilePinned(ctx, l, r, opts, forLater)
+}
+
+func (s *session) compilePinned(ctx context.Context, l, r *snapshot.Snapshot, opts Options, forLater bool) (*planner.Program, error) {
+	var compiled *planner.Program
 	comparison, err := s.align(ctx, l, r, opts)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		compiled, err = s.compileAligned(ctx, comparison, opts, forLater)
 	}
-	return s.compileAligned(ctx, comparison, opts, forLater)
+	// Planning reads the files too, so one that has changed since it was pinned explains a failure.
+	if err != nil && ctx.Err() == nil {
+		err = cmp.Or(checkUnchanged(l, r), err)
+	}
+	return compiled, err
 }
 
 func (s *session) compileAligned(ctx context.Context, comparison *planner.Comparison, opts Options, forLater bool) (*planner.Program, error) {

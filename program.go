@@ -44,7 +44,7 @@ func (p *Program) Run(ctx context.Context) (*Result, error) {
 	err := p.runSteps(ctx)
 	// A file that changed meanwhile explains any failure, and spoils any answer.
 	if ctx.Err() == nil {
-		err = cmp.Or(p.checkUnchanged(), err)
+		err = cmp.Or(checkUnchanged(p.compiled.Snapshot(planner.Left), p.compiled.Snapshot(planner.Right)), err)
 	}
 	var result *Result
 	if err == nil {
@@ -73,17 +73,6 @@ func (p *Program) runSteps(ctx context.Context) error {
 				return withoutValues(err, p.compiled.Script())
 			}
 			return err
-		}
-	}
-	return nil
-}
-
-func (p *Program) checkUnchanged() error {
-	for _, side := range sides {
-		if unchanged := p.compiled.Snapshot(side).Unchanged; unchanged != nil {
-			if err := unchanged(); err != nil {
-				return fmt.Errorf("%s side: %w", side, err)
-			}
 		}
 	}
 	return nil

@@ -11,6 +11,18 @@ import (
 	"github.com/lakediff/lakediff/planner"
 )
 
+// checkUnchanged fails if a file of either side has been written to since it was pinned.
+func checkUnchanged(left, right *snapshot.Snapshot) error {
+	for i, pinned := range []*snapshot.Snapshot{left, right} {
+		if pinned.Unchanged != nil {
+			if err := pinned.Unchanged(); err != nil {
+				return fmt.Errorf("%s side: %w", sides[i], err)
+			}
+		}
+	}
+	return nil
+}
+
 // watchTable makes the run fail if one of the local files that it reads is written to meanwhile.
 // A table's files should never change, but a copy or a restore can write over them all the same.
 func watchTable(c *planner.Comparison, pinned *snapshot.Snapshot, pieces []planner.Piece) {
