@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/lakediff/lakediff"
+	"github.com/lakediff/lakediff/internal/deltatest"
 )
 
 // largeRows is enough rows for the plans that only large inputs get: ranges, and the cheaper checks of the key.
@@ -165,6 +166,44 @@ func TestWideDeepAndLongValues(t *testing.T) {
 				t.Errorf("got %d cells, the last %+v; want %d, the last at %s", len(cells), cells[len(cells)-1], c.cells, c.lastPath)
 			}
 		})
+	}
+}
+
+// The positions can be megabytes of text, which must not be in a view: each statement that read it would parse them again.
+func TestManyDeletedPositions(t *testing.T) {
+	const rows = 100_000
+	folder := t.TempDir()
+	writeParquet(t, openDuckDB(t), filepath.Join(folder, "a.parquet"), fmt.Sprintf("FROM range(%d) t(id)", rows))
+	var positions []uint64
+	for row := range uint64(rows) {
+		if row%3 == 0 || row >= rows-10 { // Single rows, and a run.
+			positions = append(positions, row)
+		}
+	}
+	whole := deltatest.File{Path: "a.parquet", PartitionValues: deltatest.Object{}}
+	thinned := whole
+	thinned.DeletionVector = deltatest.InlineVector(positions...)
+	deltatest.Commit(t, folder, 0,
+		deltatest.Protocol("deletionVectors"), deltatest.Metadata("", nil, deltatest.Field("id", "long", nil)), whole.Add())
+	deltatest.Commit(t, folder, 1, whole.Remove(), thinned.Add())
+
+	for _, fullScan := range []bool{false, true} {
+		table := lakediff.Delta(folder)
+		result, err := lakediff.Diff(t.Context(), table.Parent(), table,
+			lakediff.Options{Key: []string{"id"}, FullScan: fullScan, Reader: lakediff.ReaderFiles})
+		if err != nil {
+			t.Fatal(err)
+		}
+		closeOrFail(t, result)
+		deleted := int64(len(positions))
+		if want := (lakediff.Summary{Removed: deleted, LeftRows: rows, RightRows: rows - deleted}); result.Summary != want {
+			t.Errorf("got %+v, want %+v", result.Summary, want)
+		}
+		for statement := range strings.SplitSeq(result.SQL(), ";\n") {
+			if strings.Contains(statement, "TEMPORARY VIEW") && len(statement) > rows/10 {
+				t.Errorf("a view has %d bytes: %.200s", len(statement), statement)
+			}
+		}
 	}
 }
 
