@@ -169,6 +169,20 @@ func TestWideDeepAndLongValues(t *testing.T) {
 	}
 }
 
+func TestStructPastTheLimitIsRefusedUnlessNarrowed(t *testing.T) {
+	var fields strings.Builder
+	for i := range 2000 {
+		fmt.Fprintf(&fields, ", f%d: 0", i)
+	}
+	left, right := testCase{files: map[string]string{
+		"left": "SELECT 1 AS id, {a: 1" + fields.String() + "} AS v", "right": "SELECT 1 AS id, {a: 2" + fields.String() + "} AS v",
+	}}.write(t, openDuckDB(t))
+	options := lakediff.Options{Key: []string{"id"}}
+	wantChanges(t, changesBetween(t, left, right, options), "error: column v has 2001 fields, and the limit is 2000")
+	options.Columns = []string{"v.a"}
+	wantChanges(t, changesBetween(t, left, right, options), `~ {"id":1} v.a: 1 → 2`)
+}
+
 // The positions can be megabytes of text, which must not be in a view: each statement that read it would parse them again.
 func TestManyDeletedPositions(t *testing.T) {
 	const rows = 100_000

@@ -62,7 +62,9 @@ func Align(left, right *snapshot.Snapshot, options Options) (*Comparison, error)
 			c.note("%s", note)
 		}
 	}
-	steps := []func() error{c.alignSchemas, c.chooseKey, c.narrow, c.applyMasks, c.applyRules, c.checkDepth, c.checkReadable}
+	steps := []func() error{
+		c.alignSchemas, c.chooseKey, c.narrow, c.applyMasks, c.applyRules, c.checkDepth, c.checkWidth, c.checkReadable,
+	}
 	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, err
