@@ -61,6 +61,15 @@ func TestIcebergDeleteFileTakesTheSequenceOfEachCommit(t *testing.T) {
 	}
 }
 
+func TestIcebergDataFileTakesTheSequenceOfEachCommit(t *testing.T) {
+	table := icebergtest.New(t, scaleSchema, 0)
+	data, deletes := oneRow(t, table, "rows", "1::BIGINT AS id", "id: 1"), oneRow(t, table, "deletes", "1::BIGINT AS id", "id: 1")
+	deletes.DeletesBy = []int{1}
+	table.Commit(table.Manifest(1, data), table.Manifest(2, deletes))
+	table.Commit(table.Manifest(3, data)) // As a cherry-pick of the first commit does.
+	wantBetweenSnapshots(t, table, lakediff.Summary{Added: 1, RightRows: 1})
+}
+
 func TestIcebergPartitionValueWinsOverAMappedColumn(t *testing.T) {
 	table := icebergtest.New(t, scaleSchema, 2)
 	table.Properties["schema.name-mapping.default"] = `[{"field-id": 1, "names": ["id"]}, {"field-id": 2, "names": ["part"]}]`

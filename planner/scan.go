@@ -116,6 +116,8 @@ func (s *Scan) split(left, right *snapshot.File) (shared Piece, ok bool) {
 	samePositions := positionsID(left) == positionsID(right)
 	onlyLeft, onlyRight := deletesOnlyIn(left, right), deletesOnlyIn(right, left)
 	switch {
+	case left.Origin != right.Origin && len(left.EqualityDeletes)+len(right.EqualityDeletes) > 0:
+		// A cherry-pick gives a file another sequence number, by which the other side's deletes cannot be applied.
 	case onlyLeft == nil && onlyRight == nil && samePositions:
 		return wholeFile(right), true
 	case onlyLeft == nil && onlyRight == nil:
