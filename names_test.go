@@ -24,14 +24,18 @@ func programNames(t *testing.T) []string {
 	if len(paths) == 0 {
 		t.Fatal("there are no templates")
 	}
-	spelled := regexp.MustCompile(`lambda (_\w+)|AS ([a-z])\b`)
+	spelled := regexp.MustCompile(`lambda (_\w+)|AS ([a-z])\b|"(_[a-z]+)" \S*Depth`)
 	for _, path := range paths {
 		template, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, found := range spelled.FindAllStringSubmatch(string(template), -1) {
-			names[found[1]+found[2]] = true
+			if stem := found[3]; stem != "" {
+				names[stem+"0"], names[stem+"1"] = true, true
+			} else {
+				names[found[1]+found[2]] = true
+			}
 		}
 	}
 	return slices.Sorted(maps.Keys(names))

@@ -21,7 +21,8 @@ func functions(set *template.Template, dialect syntax) template.FuncMap {
 		"type":     dialect.typeName,
 		"path":     func(path string) string { return dialect.text(EscapeGlob(path)) },
 		"comment":  comment,
-		"lambda":   func(variable string) string { return fmt.Sprintf(dialect.lambda, variable) },
+		"lambda":   func(variable string) string { return fmt.Sprintf(dialect.lambda, strings.Trim(variable, "()")) },
+		"variable": func(stem string, depth int) string { return fmt.Sprintf(dialect.variable, stem+strconv.Itoa(depth)) },
 		"list":     func(elements string) string { return fmt.Sprintf(dialect.list, elements) },
 		"string":   func(value string) string { return fmt.Sprintf(dialect.toString, value) },
 		// record takes plain names and their values in turn.

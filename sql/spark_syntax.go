@@ -17,7 +17,8 @@ var SparkProbe = newTemplates(sparkSyntax, "probe/spark")
 
 var sparkSyntax = syntax{
 	name: sparkName, text: sparkText, typeName: sparkType,
-	lambda: "%s ->", list: "array(%s)", record: "named_struct(%s)", recordField: "'%s', %s", toString: "CAST(%s AS STRING)",
+	variable: "%s",
+	lambda:   "%s ->", list: "array(%s)", record: "named_struct(%s)", recordField: "'%s', %s", toString: "CAST(%s AS STRING)",
 }
 
 // sparkKeywords are reserved when a server enforces the standard's keywords, or are read as calls.

@@ -14,13 +14,15 @@ type syntax struct {
 	name     func(string) string
 	text     func(string) string
 	typeName func(schema.Type) string
-	// The rest are formats: of the head of a lambda, a list, a struct, a field of that struct, and a cast to text.
-	lambda, list, record, recordField, toString string
+	// The rest are formats: of the head of a lambda, a use of its variable, a list, a struct, a field of that struct,
+	// and a cast to text.
+	lambda, variable, list, record, recordField, toString string
 }
 
 var duckdbSyntax = syntax{
 	name: duckdbName, text: duckdbText, typeName: duckdbType,
 	lambda: "lambda %s:", list: "[%s]", record: "{%s}", recordField: "%s: %s", toString: "CAST(%s AS VARCHAR)",
+	variable: "(%s)", // Without the parentheses, a column of that name would win in _item1.field.
 }
 
 // duckdbKeywords cannot stand unquoted wherever a column's name can.
