@@ -64,6 +64,16 @@ var largeIcebergTables = map[string]struct {
 		}
 		table.Commit(table.Manifest(1, files[1]))
 	}, 3, func(int64) int64 { return 3 }},
+	"equality_deletes": {func(t *testing.T, table *icebergtest.Table, n int) {
+		data := table.Manifest(1, manyDataFiles(t, table, n)...)
+		var deletes []icebergtest.File
+		for _, path := range manyFiles(t, table.Folder+"/deletes", n, 1, "3 * i AS id", "id: 1") {
+			deletes = append(deletes, icebergtest.File{Path: path, Rows: 1, DeletesBy: []int{1}})
+		}
+		earlier := table.Manifest(2, deletes[1:]...)
+		table.Commit(data, earlier)
+		table.Commit(data, earlier, table.Manifest(3, deletes[0]))
+	}, 1, func(n int64) int64 { return 2 * n }},
 	"position_deletes": {func(t *testing.T, table *icebergtest.Table, n int) {
 		data := table.Manifest(1, manyDataFiles(t, table, n)...)
 		var deletes []icebergtest.File

@@ -151,9 +151,9 @@ func (s *session) readFooters(ctx context.Context, pieces []planner.Piece) error
 	}
 	for _, piece := range pieces {
 		want(piece.Path, &piece.Written)
-		for _, deletes := range slices.Concat(piece.EqualityDeletes, piece.Matching) {
-			want(deletes.Path, &deletes.Written)
-		}
+	}
+	for _, deletes := range planner.DeleteFiles(pieces) {
+		want(deletes.Path, &deletes.Written)
 	}
 	for _, path := range paths {
 		if err := s.store.Prepare(ctx, path); err != nil {

@@ -31,10 +31,8 @@ func watchTable(c *planner.Comparison, pinned *snapshot.Snapshot, pieces []plann
 	}
 	noteResized(c, pinned, pieces)
 	paths := pathsOf(pieces)
-	for _, piece := range pieces {
-		for _, deletes := range piece.EqualityDeletes {
-			paths = append(paths, deletes.Path)
-		}
+	for _, deletes := range planner.DeleteFiles(pieces) {
+		paths = append(paths, deletes.Path)
 	}
 	slices.Sort(paths)
 	earlier, these := pinned.Unchanged, storage.Watch(slices.Compact(paths)...)

@@ -34,15 +34,18 @@ type FileNumbers struct{ OfData, OfDeletes []int64 }
 // deletesOf picks some of the delete files that bear on a piece.
 type deletesOf func(Piece) []*snapshot.EqualityDelete
 
+func applied(p Piece) []*snapshot.EqualityDelete { return p.EqualityDeletes }
+func matched(p Piece) []*snapshot.EqualityDelete { return p.Matching }
+
 // withEqualityDeletes applies the deletes of pieces whose files have the columns stored. Rows that must match one of
 // several kinds of delete file make a group for each kind, which leaves out the rows of the groups before it.
 func (g *FileGroup) withEqualityDeletes(s *snapshot.Snapshot, pieces []Piece, stored []schema.Field) ([]*FileGroup, error) {
 	var err error
-	g.Deletes, err = groupEqualityDeletes(s, pieces, stored, func(p Piece) []*snapshot.EqualityDelete { return p.EqualityDeletes })
+	g.Deletes, err = groupEqualityDeletes(s, pieces, stored, applied)
 	if err != nil || pieces[0].Matching == nil {
 		return []*FileGroup{g}, err
 	}
-	matching, err := groupEqualityDeletes(s, pieces, stored, func(p Piece) []*snapshot.EqualityDelete { return p.Matching })
+	matching, err := groupEqualityDeletes(s, pieces, stored, matched)
 	groups := make([]*FileGroup, len(matching))
 	for i, kind := range matching {
 		group := *g
@@ -87,26 +90,43 @@ func groupEqualityDeletes(s *snapshot.Snapshot, pieces []Piece, stored []schema.
 	return groups, nil
 }
 
+// DeleteFiles lists the equality delete files that must be read along with the pieces.
+func DeleteFiles(pieces []Piece) []*snapshot.EqualityDelete {
+	return append(distinctDeletes(pieces, applied), distinctDeletes(pieces, matched)...)
+}
+
+// distinctDeletes lists each file once. The pieces' lists are often tails of one array, which it then walks only once.
+func distinctDeletes(pieces []Piece, of deletesOf) (files []*snapshot.EqualityDelete) {
+	seen, walked := map[*snapshot.EqualityDelete]bool{}, map[**snapshot.EqualityDelete]int{}
+	for _, p := range pieces {
+		list := of(p)
+		if len(list) == 0 {
+			continue
+		}
+		end := &list[len(list)-1]
+		for _, d := range list[:max(0, len(list)-walked[end])] {
+			if !seen[d] {
+				seen[d], files = true, append(files, d)
+			}
+		}
+		walked[end] = max(walked[end], len(list))
+	}
+	return files
+}
+
 // alikeDeletes sorts the delete files of the pieces into those that one join can apply.
 func alikeDeletes(pieces []Piece, of deletesOf) [][]*snapshot.EqualityDelete {
 	var groups [][]*snapshot.EqualityDelete
-	seen := map[*snapshot.EqualityDelete]bool{}
-	for _, p := range pieces {
-		for _, d := range of(p) {
-			if seen[d] {
-				continue
-			}
-			seen[d] = true
-			i := slices.IndexFunc(groups, func(group []*snapshot.EqualityDelete) bool {
-				first := group[0]
-				return first.Written == d.Written && (first.Origin.Partition == "") == (d.Origin.Partition == "") &&
-					reflect.DeepEqual(first.Fields, d.Fields)
-			})
-			if i < 0 {
-				i, groups = len(groups), append(groups, nil)
-			}
-			groups[i] = append(groups[i], d)
+	for _, d := range distinctDeletes(pieces, of) {
+		i := slices.IndexFunc(groups, func(group []*snapshot.EqualityDelete) bool {
+			first := group[0]
+			return first.Written == d.Written && (first.Origin.Partition == "") == (d.Origin.Partition == "") &&
+				reflect.DeepEqual(first.Fields, d.Fields)
+		})
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
 		}
+		groups[i] = append(groups[i], d)
 	}
 	return groups
 }

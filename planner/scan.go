@@ -164,11 +164,16 @@ func (c *Comparison) samePartition(left, right *snapshot.File) bool {
 
 // deletesOnlyIn lists the equality deletes that apply to one version of a file, and not to the other.
 func deletesOnlyIn(file, other *snapshot.File) (only []*snapshot.EqualityDelete) {
-	inOther := make(map[string]bool, len(other.EqualityDeletes))
-	for _, d := range other.EqualityDeletes {
+	these, others := file.EqualityDeletes, other.EqualityDeletes
+	// Both can be thousands long, and a commit changes only the end.
+	for len(these) > 0 && len(others) > 0 && these[0] == others[0] {
+		these, others = these[1:], others[1:]
+	}
+	inOther := make(map[string]bool, len(others))
+	for _, d := range others {
 		inOther[d.Path] = true
 	}
-	for _, d := range file.EqualityDeletes {
+	for _, d := range these {
 		if !inOther[d.Path] {
 			only = append(only, d)
 		}
