@@ -185,6 +185,43 @@ func TestDeltaStatisticsHideNoRowFromAFilter(t *testing.T) {
 	})
 }
 
+func TestDeltaRefusesFilesThatWouldReadAlike(t *testing.T) {
+	mapped := deltatest.Object{"delta.columnMapping.id": 1, "delta.columnMapping.physicalName": "stored"}
+	for _, c := range []struct {
+		declared, stored, want string
+		mapping                deltatest.Object
+	}{
+		{"long", "1.25::DOUBLE", "the file has DOUBLE where the table has BIGINT", nil},
+		{"float", "1.25::DOUBLE", "the file has DOUBLE where the table has FLOAT", nil},
+		{"double", "1::BIGINT", "the file has BIGINT where the table has DOUBLE", nil},
+		{"decimal(9,1)", "1.25::DECIMAL(9,2)", "the file has DECIMAL(9,2) where the table has DECIMAL(9,1)", nil},
+		{"integer", "'01'", "the file has VARCHAR where the table has INTEGER", nil},
+		{"boolean", "2", "the file has INTEGER where the table has BOOLEAN", nil},
+		{"date", "TIMESTAMP '2024-01-01 12:00:00'", "the file has TIMESTAMP where the table has DATE", nil},
+		{"integer", "1", "has no field ids", mapped},
+	} {
+		folder, mode := t.TempDir(), "none"
+		if c.mapping != nil {
+			mode = "id"
+		}
+		path := filepath.Join(folder, "a.parquet")
+		writeParquet(t, openDuckDB(t), path, "SELECT "+c.stored+" AS v")
+		file, err := os.Stat(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		deltatest.Commit(t, folder, 0, deltatest.Protocol("columnMapping"), deltatest.Metadata(mode, nil, deltatest.Field("v", c.declared, c.mapping)),
+			deltatest.File{Path: "a.parquet", PartitionValues: deltatest.Object{}, Size: file.Size(), DataChange: true}.Add())
+		table := lakediff.Delta(folder)
+		deltaReaders(t, func(t *testing.T, opts lakediff.Options) {
+			opts.FullScan = true
+			if _, _, err := reportOf(t.Context(), table, table, opts); err == nil || !strings.Contains(err.Error(), c.want) {
+				t.Errorf("%s as %s: got %v", c.stored, c.declared, err)
+			}
+		})
+	}
+}
+
 func TestDeltaDamagedFiles(t *testing.T) {
 	flipBit := func(path string) error {
 		content, err := os.ReadFile(path)

@@ -31,7 +31,11 @@ func (s *session) probe(ctx context.Context, c *planner.Comparison, opts Options
 	}
 	for _, side := range sides {
 		facts.Extension[side], err = s.chooseExtension(ctx, c.Snapshot(side), opts, facts.Scan)
-		if err == nil && !facts.Extension[side] {
+		switch {
+		case err != nil:
+		case facts.Extension[side]:
+			err = s.readFooters(ctx, c.Snapshot(side), facts.Scan.Of(side))
+		default:
 			err = s.probeSide(ctx, c, side, facts)
 		}
 		if err != nil {
@@ -117,10 +121,7 @@ func (s *session) probeSide(ctx context.Context, c *planner.Comparison, side pla
 	if err := loadPositions(ctx, slices.Concat(pieces, counted)); err != nil {
 		return err
 	}
-	if err := s.readFooters(ctx, pieces); err != nil {
-		if parquet.IsMissing(err) {
-			return fmt.Errorf("%w; it is part of %s, so it may have been vacuumed or expired", err, c.Snapshot(side).Pin)
-		}
+	if err := s.readFooters(ctx, c.Snapshot(side), pieces); err != nil {
 		return err
 	}
 	// Statistics speak of today's contents, and only a table's files are sure to keep theirs.
@@ -141,7 +142,7 @@ func loadPositions(ctx context.Context, pieces []planner.Piece) (err error) {
 	return nil
 }
 
-func (s *session) readFooters(ctx context.Context, pieces []planner.Piece) error {
+func (s *session) readFooters(ctx context.Context, of *snapshot.Snapshot, pieces []planner.Piece) error {
 	unread := map[string][]**snapshot.Written{}
 	var paths []string
 	want := func(path string, written **snapshot.Written) {
@@ -165,6 +166,9 @@ func (s *session) readFooters(ctx context.Context, pieces []planner.Piece) error
 		for _, written := range unread[path] {
 			*written = footer.Written
 		}
+	}
+	if err != nil && parquet.IsMissing(err) {
+		return fmt.Errorf("%w; it is part of %s, so it may have been vacuumed or expired", err, of.Pin)
 	}
 	return err
 }

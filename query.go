@@ -107,7 +107,7 @@ func (s *session) probeInputs(ctx context.Context, c *planner.Comparison) error 
 		pieces := planner.WholeFiles(input.Snapshot)
 		err := loadPositions(ctx, pieces)
 		if err == nil {
-			err = s.readFooters(ctx, pieces)
+			err = s.readFooters(ctx, input.Snapshot, pieces)
 		}
 		if err != nil {
 			return fmt.Errorf("input %s: %w", input.Name, err)

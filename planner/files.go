@@ -65,31 +65,12 @@ func groupFiles(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) ([]
 	return groups, nil
 }
 
-// check refuses a file that does not hold what its table says it does.
-func (c *Conversion) check() error {
-	if c == nil {
-		return nil
-	}
-	if c.Action == "cast" && (c.From.IsNested() || c.To.IsNested() || c.From.Kind == schema.Unreadable) {
-		return fmt.Errorf("the file has %s where the table has %s", c.From, c.To)
-	}
-	within := []*Conversion{c.Key, c.Elem}
-	for _, f := range c.Fields {
-		within = append(within, f.Conversion)
-	}
-	for _, inner := range within {
-		if err := inner.check(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // groupAlike plans the reading of pieces that have one schema, and the same kinds of deletes.
 func groupAlike(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) ([]*FileGroup, error) {
 	first := pieces[0]
 	// Its columns would all be read as NULL, which would make any two such files alike.
-	isMapped := func(f schema.Field) bool { return len(f.StoredAs) > 0 }
+	// Only Iceberg may fall back on names: Delta's are for readers of tables that are mapped by name.
+	isMapped := func(f schema.Field) bool { return len(f.StoredAs) > 0 && s.Format == snapshot.Iceberg }
 	if s.Table != nil && s.Table.FindByID && !first.Written.HasIDs() && !slices.ContainsFunc(s.Columns, isMapped) {
 		return nil, fmt.Errorf("%s has no field ids, and the table has no name mapping to find its columns by", first.Path)
 	}
@@ -118,7 +99,7 @@ func groupAlike(s *snapshot.Snapshot, wanted []schema.Field, pieces []Piece) ([]
 		if _, ok := first.Partition[column.Name]; ok && (column.Source == "" || s.Table != nil && s.Table.PartitionsWin) {
 			column = partitionColumn(wanted[i], pieces)
 		}
-		if err := column.check(); err != nil {
+		if err := column.check(s.Table != nil); err != nil {
 			return nil, fmt.Errorf("%s: column %s: %w", first.Path, column.Name, err)
 		}
 		g.Columns, g.IsPlain = append(g.Columns, column), g.IsPlain && column.IsPlain()

@@ -70,6 +70,10 @@ func (c *Comparison) source(view string, side Side, pieces []Piece, throughExten
 		if s.Groups, err = groupFiles(s.Snapshot, s.Fields, pieces); err != nil {
 			return nil, fmt.Errorf("%s side: %w", side, err)
 		}
+	case throughExtension:
+		if err := checkFiles(s.Snapshot, kept, pieces); err != nil {
+			return nil, fmt.Errorf("%s side: %w", side, err)
+		}
 	}
 
 	narrowing := finder(findBySQLName).convertFields(s.Fields, kept, 0)
