@@ -84,7 +84,9 @@ func (r *Result) explain(ctx context.Context, progress func(Progress)) error {
 
 func (r *Result) readFindings(ctx context.Context, steps []planner.FindingStep) error {
 	for _, step := range steps {
-		if err := r.session.runner.Exec(ctx, step.SQL); err != nil {
+		r.tuneSpark(ctx, step.ReadsSides)
+		err := r.session.runner.Exec(ctx, step.SQL)
+		if r.tuneSpark(ctx, false); err != nil {
 			return err
 		}
 	}

@@ -55,6 +55,7 @@ func readResult(ctx context.Context, s *session, compiled *planner.Program) (*Re
 	if err := checkRowCounts(compiled.Comparison, r.Summary); err != nil {
 		return nil, err
 	}
+	r.tuneSpark(ctx, false)
 	if r.Summary.ChangedCells == 0 {
 		return r, nil
 	}

@@ -136,6 +136,17 @@ func (s *session) serve(ctx context.Context, local *snapshot.Snapshot) (*snapsho
 	return served, err
 }
 
+// fewDifferences is about as many rows and cells as Spark interprets in the time that it takes to compile the queries.
+const fewDifferences = 100_000
+
+// tuneSpark suits the server to the queries that follow: those that read the sides, or only the differences.
+func (r *Result) tuneSpark(ctx context.Context, readsSides bool) {
+	if server, n := r.session.server, r.Summary; server != nil {
+		// A managed server may refuse these settings, and is then only slower.
+		_ = server.ExpectFewRows(ctx, !readsSides && n.Added+n.Removed+n.ChangedCells <= fewDifferences)
+	}
+}
+
 func (p *Program) explainSparkFailure(step planner.Step, err error) error {
 	var failure *spark.Error
 	switch {

@@ -50,10 +50,33 @@ func TestSparkScriptNeedsNoServerToPrintAndRunsTwice(t *testing.T) {
 	if got := fmt.Sprint(c.query(relations)); got != "[[20001 0 5 6 qty a permanent view]]" {
 		t.Errorf("got %s", got)
 	}
+	const findings = "SELECT kind, detail, matches, total FROM diff_findings WHERE kind <> 'common_pair' ORDER BY ALL"
+	if got := fmt.Sprint(c.query(findings)); got != "[[changes  17140 19999] [size -6 to 4 17140 17140]]" {
+		t.Errorf("got %s", got)
+	}
 
 	c.write("right.parquet", "SELECT 3::BIGINT AS id, i AS qty, ['3'] AS tags FROM range(2) AS t(i)")
 	if err := paste(); err == nil || err.Error() != "the right side repeats the key id=3 in 2 rows" {
 		t.Errorf("the second run, on other contents: got %v", err)
+	}
+}
+
+func TestSparkKeepsTheWithClausesOfTwoViewsApart(t *testing.T) {
+	c := newCluster(t)
+	left, right := c.writePair()
+	opts := lakediff.Options{Key: []string{"id"}}
+	want := c.diff(left, right, opts)
+	opts.Engine = quickSpark(t)
+	opts.Engine.Init += c.expand(`;
+		CREATE TEMPORARY VIEW a AS WITH t AS (SELECT * FROM parquet.´$DIR/left.parquet´) SELECT * FROM t;
+		CREATE TEMPORARY VIEW b AS WITH t AS (SELECT * FROM parquet.´$DIR/right.parquet´) SELECT * FROM t`)
+	got := c.diff(c.operand("spark:a"), c.operand("spark:b"), opts)
+	if err := os.RemoveAll(c.dir); err != nil {
+		t.Fatal(err)
+	}
+	rows, err := got.SampleRows(t.Context(), 3)
+	if got.Summary != pairSummary || len(rows) != 3 || err != nil || len(got.Findings) < 2 || !slices.Equal(got.Findings[:2], want.Findings[:2]) {
+		t.Errorf("got %+v, the findings %v and the sample %v, %v", got.Summary, got.Findings, rows, err)
 	}
 }
 
@@ -71,7 +94,9 @@ func TestSparkShufflesEachSideOnceForTheJoin(t *testing.T) {
 			continue
 		}
 		plan := c.query("EXPLAIN " + join)[0].Text(0)
-		if strings.Count(plan, "Exchange ") != 2 || strings.Count(plan, "FileScan ") != 2 || !strings.Contains(plan, "SortMergeJoin") {
+		above, below, _ := strings.Cut(plan, "SortMergeJoin")
+		// The one shuffle above the join gathers the rows that differ.
+		if strings.Count(below, "Exchange ") != 2 || strings.Count(below, "FileScan ") != 2 || strings.Count(above, "Exchange ") != 1 {
 			t.Errorf("the plan is\n%s", plan)
 		}
 		return
@@ -176,7 +201,7 @@ func TestSparkDropsItsCacheAfterACancellation(t *testing.T) {
 	r.cut()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if _, after, _ := strings.Cut(r.sent.String(), "CACHE TABLE differing_rows"); !strings.Contains(after, "DROP VIEW IF EXISTS differing_rows") {
+	if _, after, _ := strings.Cut(r.sent.String(), "TABLE differing_rows"); !strings.Contains(after, "DROP VIEW IF EXISTS differing_rows") {
 		t.Error("the cached differences were not dropped")
 	}
 }

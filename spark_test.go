@@ -3,6 +3,7 @@ package lakediff_test
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,16 +15,17 @@ import (
 
 func TestSparkFirstSteps(t *testing.T) {
 	c := newCluster(t)
-	c.run(`
-		CREATE TEMPORARY VIEW orders AS
+	const orders = `
 		SELECT id, CAST(id * 2.5 AS DECIMAL(10, 2)) AS amount, 'new' AS status, id / 3 AS score, DATE '2024-01-01' + int(id) AS day,
 		       TIMESTAMP '2024-01-01 12:00:00.5Z' + make_dt_interval(int(id)) AS placed_at,
 		       array('a', 'b') AS tags, named_struct('city', 'Oslo', 'zip', id) AS address, map('gift', id % 2) AS extras
-		FROM range(6);
-		INSERT OVERWRITE DIRECTORY '$DIR/plain' USING parquet SELECT * FROM orders;
-		CREATE TABLE lake.$NS.orders USING iceberg AS SELECT * FROM orders;
-		CREATE TABLE delta.´$DIR/delta´ USING delta AS SELECT * FROM orders;
-		UPDATE delta.´$DIR/delta´ SET status = 'paid', address.city = 'Bergen' WHERE id IN (1, 4)`)
+		FROM range(6)`
+	save := exec.CommandContext(t.Context(), testenv.Tool(t, "venv/bin/python"), "-B", "testdata/spark/save.py",
+		c.engine.Spark, orders, c.dir, c.expand("lake.$NS.orders"))
+	if output, err := save.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	c.run("UPDATE delta.´$DIR/delta´ SET status = 'paid', address.city = 'Bergen' WHERE id IN (1, 4)")
 	updated := []string{
 		"[1] status: new -> paid", "[1] address.city: Oslo -> Bergen", "[4] status: new -> paid", "[4] address.city: Oslo -> Bergen",
 	}
@@ -50,7 +52,7 @@ func TestSparkFirstSteps(t *testing.T) {
 				operations = append(operations, commit.Operation)
 			}
 		}
-		if want := []string{"UPDATE", "CREATE TABLE AS SELECT", "append"}; !slices.Equal(operations, want) {
+		if want := []string{"UPDATE", "WRITE", "append"}; !slices.Equal(operations, want) {
 			t.Errorf("the histories on %q are %q", engine.Spark, operations)
 		}
 	}
@@ -152,6 +154,28 @@ func TestSparkReadsFoldersJSONAndCollations(t *testing.T) {
 		CREATE TEMPORARY VIEW b AS SELECT 1 AS id, 'X;' COLLATE UTF8_LCASE AS word`
 	if got := cellsOnCluster(t, c.diff(c.operand("spark:a"), c.operand("spark:b"), opts)); fmt.Sprint(got) != "[[1] word: x; -> X;]" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestSparkFindsEachRepeatedIntegerKey(t *testing.T) {
+	c := newCluster(t)
+	const distinct = "(0), (63), (64), (-1), (-64), (-65), (9223372036854775807), (-9223372036854775808)"
+	right := c.write("right.parquet", "SELECT 1::BIGINT AS id")
+	opts := lakediff.Options{Key: []string{"id"}, SkipFindings: true, Engine: quickSpark(t)}
+	for more, want := range map[string]string{
+		"(NULL)":         "<nil>",
+		"(NULL), (NULL)": "the left side repeats the key id=NULL in 2 rows",
+		"(63)":           "the left side repeats the key id=63 in 2 rows",
+		"(-65), (-65)":   "the left side repeats the key id=-65 in 3 rows",
+	} {
+		left := c.write("left.parquet", "SELECT id::BIGINT AS id FROM (VALUES "+distinct+", "+more+") AS t(id)")
+		result, err := lakediff.Diff(t.Context(), left, right, opts)
+		if err == nil {
+			err = result.Close()
+		}
+		if !strings.HasPrefix(fmt.Sprint(err), want) {
+			t.Errorf("with %s: got %v", more, err)
+		}
 	}
 }
 

@@ -32,6 +32,8 @@ type Findings struct {
 type FindingStep struct {
 	SQL    string
 	Needed func(Counts) bool
+	// ReadsSides is set if the step reads more than the differences.
+	ReadsSides bool
 }
 
 // addFindings writes the steps that fill diff_findings. The first only makes it, and is always needed.
@@ -43,8 +45,12 @@ func (p *Program) addFindings() {
 	var steps []FindingStep
 	var statements string
 	add := func(template string, data any, needed func(Counts) bool) {
-		step := FindingStep{p.render(template, data), needed}
+		step := FindingStep{SQL: p.render(template, data), Needed: needed}
 		steps, statements = append(steps, step), statements+step.SQL
+	}
+	addScan := func(template string, data any, needed func(Counts) bool) {
+		add(template, data, needed)
+		steps[len(steps)-1].ReadsSides = true
 	}
 	always := func(Counts) bool { return true }
 	if len(p.Key) > 0 {
@@ -56,18 +62,20 @@ func (p *Program) addFindings() {
 		add("finding_sample", f, func(c Counts) bool { return severalCells(c) || manyOfAKind(c) })
 		add("finding_patterns", f, severalCells)
 		if concentrates {
+			add("finding_values", f, manyOfAKind)
+			addScan("finding_usual", f, manyOfAKind)
 			add("finding_concentration", f, manyOfAKind)
 		}
 	} else if search := p.KeySearch(); len(search.Columns) > 0 {
-		add("finding_key", search, func(c Counts) bool { return c.Added > 0 && c.Removed > 0 })
+		addScan("finding_key", search, func(c Counts) bool { return c.Added > 0 && c.Removed > 0 })
 	}
 	if len(f.OneSided(Left)) > 0 && len(f.OneSided(Right)) > 0 && len(f.Identity()) > 0 {
-		add("finding_rename", f, always)
+		addScan("finding_rename", f, always)
 	}
 
-	p.Findings = []FindingStep{{p.render("findings", f), always}}
+	p.Findings = []FindingStep{{SQL: p.render("findings", f), Needed: always}}
 	if macros := p.macros(statements); macros != "" {
-		p.Findings = append(p.Findings, FindingStep{macros, func(c Counts) bool {
+		p.Findings = append(p.Findings, FindingStep{SQL: macros, Needed: func(c Counts) bool {
 			return slices.ContainsFunc(steps, func(step FindingStep) bool { return step.Needed(c) })
 		}})
 	}

@@ -32,6 +32,17 @@ func (c *Comparison) CheckForSpark() error {
 	return refusal
 }
 
+// IntegerKey is the key's column, if the key is just one that holds signed integers.
+func (p *Plan) IntegerKey() *Node {
+	if len(p.Key) != 1 || len(p.Key[0].Chain) != 1 {
+		return nil
+	}
+	if n := p.Key[0].Node; n.Plain && n.Left.Type.Kind == schema.Integer && n.Left.Type.Bits <= 64 && !n.Left.Type.Unsigned {
+		return n
+	}
+	return nil
+}
+
 // SparkSettings are the settings that a program in Spark's dialect starts with.
 func (*Plan) SparkSettings() []snapshot.SparkSetting { return snapshot.SparkSettings }
 

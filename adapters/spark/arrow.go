@@ -13,6 +13,9 @@ import (
 )
 
 func decode(batch []byte) ([]engine.Row, error) {
+	if len(batch) == 0 {
+		return nil, nil
+	}
 	reader, err := ipc.NewReader(bytes.NewReader(batch))
 	if err != nil {
 		return nil, fmt.Errorf("reading a result from Spark: %w", err)

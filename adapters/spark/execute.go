@@ -14,9 +14,9 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-// batches runs a statement and yields the Arrow batches of its result. Leaving early interrupts the statement.
-func (c *Conn) batches(ctx context.Context, statement string) iter.Seq2[[]byte, error] {
-	return func(yield func([]byte, error) bool) {
+// execute runs a plan and yields the server's responses. Leaving early interrupts it.
+func (c *Conn) execute(ctx context.Context, plan object) iter.Seq2[proto.Message, error] {
+	return func(yield func(proto.Message, error) bool) {
 		ctx, cancel := context.WithCancelCause(ctx)
 		defer cancel(nil)
 		go c.watch(ctx, cancel)
@@ -29,12 +29,12 @@ func (c *Conn) batches(ctx context.Context, statement string) iter.Seq2[[]byte, 
 			}
 			_ = c.tidy("ReleaseExecute", object{"operation_id": operation, "release_all": object{}})
 		}()
-		for response, err := range c.responses(ctx, operation, statement) {
+		for response, err := range c.responses(ctx, operation, plan) {
 			if err != nil {
 				yield(nil, c.explain(ctx, err))
 				return
 			}
-			if batch := field(response, "arrow_batch", "data").Bytes(); len(batch) > 0 && !yield(batch, nil) {
+			if !yield(response, nil) {
 				return
 			}
 		}
@@ -44,11 +44,11 @@ func (c *Conn) batches(ctx context.Context, statement string) iter.Seq2[[]byte, 
 
 // responses follows an operation until the server says that its result is complete, so that a stream which is cut
 // short never passes for a short result. A server ends each stream after two minutes, and is then asked for the rest.
-func (c *Conn) responses(ctx context.Context, operation, statement string) iter.Seq2[proto.Message, error] {
+func (c *Conn) responses(ctx context.Context, operation string, plan object) iter.Seq2[proto.Message, error] {
 	return func(yield func(proto.Message, error) bool) {
 		stream, err := c.stream(ctx, "ExecutePlan", object{
 			"operation_id":    operation,
-			"plan":            sqlPlan(statement),
+			"plan":            plan,
 			"request_options": []object{{"reattach_options": object{"reattachable": true}}},
 
 			"client_observed_server_side_session_id": c.serverSession,

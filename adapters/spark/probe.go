@@ -4,29 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/lakediff/lakediff/internal/engine"
-	"github.com/lakediff/lakediff/internal/snapshot"
 	"github.com/lakediff/lakediff/sql"
 )
-
-const oldestSpark = 4
-
-// Prepare gives the session the settings under which operands are probed, which are those of the program.
-func (c *Conn) Prepare(ctx context.Context) error {
-	major, _, _ := strings.Cut(c.version, ".")
-	if n, err := strconv.Atoi(major); err == nil && n < oldestSpark {
-		return fmt.Errorf("the server at %s runs Spark %s, and comparing needs Spark %d or later", c.address, c.version, oldestSpark)
-	}
-	var pairs []object
-	for _, setting := range snapshot.SparkSettings {
-		pairs = append(pairs, object{"key": setting.Name, "value": setting.Value})
-	}
-	_, err := c.call(ctx, "Config", object{"operation": object{"set": object{"pairs": pairs}}})
-	return c.explain(ctx, err)
-}
 
 func render(probe string, data any) (string, error) { return sql.SparkProbe.Render(probe, data) }
 

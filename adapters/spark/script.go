@@ -1,6 +1,7 @@
 package spark
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -20,14 +21,20 @@ type Scripted struct {
 	cached []string
 }
 
-var cacheStatement = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^CACHE TABLE (\w+) AS\s(.*)`) })
+var cacheStatement = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^CACHE TABLE (\w+)(?: AS\s(.*))?$`) })
+
+// smallTables starts the names of the tables whose size does not depend on that of the data.
+const smallTables = "finding_"
 
 // Exec runs the statements in turn.
 func (s *Scripted) Exec(ctx context.Context, script string) (err error) {
 	for _, statement := range sql.SparkStatements(script) {
-		if parts := cacheStatement().FindStringSubmatch(statement); parts != nil {
+		switch parts := cacheStatement().FindStringSubmatch(statement); {
+		case parts != nil && parts[2] != "":
 			err = s.cache(ctx, parts[1], parts[2])
-		} else {
+		case parts != nil && strings.HasPrefix(parts[1], smallTables):
+			err = s.checkpoint(ctx, parts[1])
+		default:
 			err = s.Conn.Exec(ctx, statement)
 		}
 		if err != nil {
@@ -47,9 +54,42 @@ func (s *Scripted) cache(ctx context.Context, name, query string) error {
 	table := object{"Name": name, "Private": private, "Query": query}
 	_, err := s.probe(ctx, "cache", table)
 	if err == nil {
+		err = s.fill(ctx, private)
+	}
+	if err == nil {
 		_, err = s.probe(ctx, "cache_alias", table)
 	}
 	return err
+}
+
+// fill computes a cached table. Spark finds a cache by its query, and misses one with a WITH clause inside another.
+// That table is made a checkpoint instead, which is second best: it does not outlive an executor.
+func (s *Scripted) fill(ctx context.Context, name string) error {
+	plan, err := s.probeRow(ctx, "cache_plan", name)
+	if err != nil {
+		return err
+	}
+	if !strings.Contains(plan.Text(0), "In-memory table "+name) {
+		return s.checkpoint(ctx, name)
+	}
+	_, err = s.probe(ctx, "cache_fill", name)
+	return err
+}
+
+// checkpoint stores a view's rows and forgets its query, for which Spark has no SQL. A cached table brings its whole
+// plan into each query that reads it, and planning a chain of them takes far longer than running it.
+func (s *Scripted) checkpoint(ctx context.Context, name string) error {
+	var stored string
+	rows := object{"read": object{"named_table": object{"unparsed_identifier": name}}}
+	store := object{"checkpoint_command": object{"relation": rows, "local": true, "eager": true}}
+	for response, err := range s.execute(ctx, object{"command": store}) {
+		if err != nil {
+			return err
+		}
+		stored = cmp.Or(stored, field(response, "checkpoint_command_result", "relation", "relation_id").String())
+	}
+	view := object{"name": name, "replace": true, "input": object{"cached_remote_relation": object{"relation_id": stored}}}
+	return s.run(ctx, object{"command": object{"create_dataframe_view": view}})
 }
 
 // Close drops what was cached, and releases the session.

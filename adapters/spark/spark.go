@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/lakediff/lakediff/internal/engine"
+	"github.com/lakediff/lakediff/internal/snapshot"
 )
 
 // patience says how long to wait for a server. A query itself may take any time.
@@ -37,6 +38,8 @@ type Conn struct {
 	// serverSession changes when the server has lost the session, and with it the settings and temporary views.
 	serverSession string
 	version       string
+	// replaced holds the session's own settings while it expects few rows.
+	replaced []snapshot.SparkSetting
 	// silent is set once the server has stopped answering, so that it is not waited for again.
 	silent atomic.Bool
 	views  atomic.Int64
@@ -83,7 +86,11 @@ func (c *Conn) Version() string { return c.version }
 
 // Exec runs one statement to its end.
 func (c *Conn) Exec(ctx context.Context, statement string) error {
-	for _, err := range c.batches(ctx, statement) {
+	return c.run(ctx, sqlPlan(statement))
+}
+
+func (c *Conn) run(ctx context.Context, plan object) error {
+	for _, err := range c.execute(ctx, plan) {
 		if err != nil {
 			return err
 		}
@@ -106,10 +113,10 @@ func (c *Conn) Query(ctx context.Context, query string) ([]engine.Row, error) {
 // Stream yields a result in its order, and holds one Arrow batch of it at a time.
 func (c *Conn) Stream(ctx context.Context, query string) iter.Seq2[engine.Row, error] {
 	return func(yield func(engine.Row, error) bool) {
-		for batch, err := range c.batches(ctx, query) {
+		for response, err := range c.execute(ctx, sqlPlan(query)) {
 			var rows []engine.Row
 			if err == nil {
-				rows, err = decode(batch)
+				rows, err = decode(field(response, "arrow_batch", "data").Bytes())
 			}
 			if err != nil {
 				yield(nil, err)
