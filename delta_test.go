@@ -158,6 +158,20 @@ func TestDeltaVariantIsRefusedUnlessLeftOut(t *testing.T) {
 	})
 }
 
+func TestDeltaSchemasAreComparedWithNoReadableColumn(t *testing.T) {
+	folder := t.TempDir()
+	doc := deltatest.Field("doc", "variant", nil)
+	deltatest.Commit(t, folder, 0, deltatest.Protocol("variantType"), deltatest.Metadata("none", nil, doc))
+	deltatest.Commit(t, folder, 1, deltatest.Metadata("none", nil, doc, deltatest.Field("id", "long", nil)))
+	table := lakediff.Delta(folder)
+	for version, want := range map[string]int64{"0": 0, "1": 1} {
+		result, _, err := reportOf(t.Context(), table.At("0"), table.At(version), lakediff.Options{SchemaOnly: true})
+		if err != nil || result.Summary != (lakediff.Summary{SchemaChanges: want}) {
+			t.Errorf("against version %s: got %+v, %v", version, result, err)
+		}
+	}
+}
+
 func TestDeltaStatisticsHideNoRowFromAFilter(t *testing.T) {
 	folder := t.TempDir()
 	conn, err := duckdb.Open(t.Context(), duckdb.Config{})

@@ -70,6 +70,7 @@ func Align(left, right *snapshot.Snapshot, options Options) (*Comparison, error)
 			return nil, err
 		}
 	}
+	c.addPlaceholders()
 	c.Row.settle()
 	for i := range c.Key {
 		c.Key[i].Node = c.Key[i].Node.Strict()
@@ -132,9 +133,17 @@ func (c *Comparison) checkReadable() error {
 	return refusal
 }
 
+// addPlaceholders lets schemas be compared even if a side has no column that can be read. A view needs one.
+func (c *Comparison) addPlaceholders() {
+	if c.Options.SchemaOnly && (len(c.Shown(Left)) == 0 || len(c.Shown(Right)) == 0) {
+		left, right := &Part{Field: placeholder}, &Part{Field: placeholder}
+		c.Row.Fields = append(c.Row.Fields, new(aligner).node(c.Row.Path.Field(placeholder.Name), left, right))
+	}
+}
+
 func (c *Comparison) checkComparable() error {
 	for _, side := range bothSides {
-		if len(c.Shown(side)) == 0 && !c.Options.SchemaOnly {
+		if len(c.Shown(side)) == 0 {
 			return errors.New("no column is left to compare; give a key with -k, or leave out fewer columns")
 		}
 	}
