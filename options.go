@@ -36,6 +36,10 @@ type Options struct {
 	// Inputs are the sources that a [Query] reads, by the names that it calls them. Both sides see the same version.
 	Inputs map[string]Source
 
+	// Outputs are the paths that the caller will write, such as a report's. The comparison is refused if one of them is
+	// a source's file under any name, or would become part of a source.
+	Outputs []string
+
 	// Mask hides the values at these paths in everything that the result gives. They are still compared.
 	Mask []string
 

@@ -28,12 +28,7 @@ type PreviewResult struct {
 	Proven        Proven         `json:"proven"`
 	SchemaChanges []SchemaChange `json:"schema_changes"`
 	Notes         []string       `json:"notes"`
-
-	comparison *planner.Comparison
 }
-
-// CheckOutput fails if writing to path would change one of the tables, under any name.
-func (p *PreviewResult) CheckOutput(path string) error { return guardInputs(p.comparison, path) }
 
 // PreviewSide is one side of a preview.
 type PreviewSide struct {
@@ -127,7 +122,6 @@ func newPreview(c *planner.Comparison, scan *planner.Scan) *PreviewResult {
 		Proven:        Proven(c.Prove(scan)),
 		SchemaChanges: orEmpty(schemaChangesOf(c)),
 		Notes:         orEmpty(c.Notes),
-		comparison:    c,
 	}
 	p.Same = p.Proven.NoneAdded && p.Proven.NoneRemoved && len(p.SchemaChanges) == 0
 	if c.Options.Where != "" {

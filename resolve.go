@@ -37,7 +37,10 @@ func (s *session) resolvePair(ctx context.Context, left, right Source, opts Opti
 	if s.inputs, err = newInputs(left, right, opts.Inputs); err != nil {
 		return nil, nil, err
 	}
-	return s.resolveSides(ctx, left, right, opts)
+	if l, r, err = s.resolveSides(ctx, left, right, opts); err != nil {
+		return nil, nil, err
+	}
+	return l, r, opts.guardOutputs(l, r)
 }
 
 func (s *session) resolve(ctx context.Context, source Source) (*snapshot.Snapshot, error) {

@@ -36,22 +36,7 @@ func (i Input) IsPlain() bool {
 
 // Inputs lists the inputs of both sides' queries, each once and after those that it reads.
 func (c *Comparison) Inputs() []*snapshot.Input {
-	var inputs []*snapshot.Input
-	var visit func(*snapshot.Snapshot)
-	visit = func(s *snapshot.Snapshot) {
-		if s.Computed == nil {
-			return
-		}
-		for _, input := range s.Computed.Inputs {
-			if !slices.Contains(inputs, input) {
-				visit(input.Snapshot)
-				inputs = append(inputs, input)
-			}
-		}
-	}
-	visit(c.Snapshot(Left))
-	visit(c.Snapshot(Right))
-	return inputs
+	return snapshot.InputsOf(c.Snapshot(Left), c.Snapshot(Right))
 }
 
 // WholeFiles are the pieces that hold all the rows of a snapshot.

@@ -62,21 +62,10 @@ func (c *diffCommand) sources() (left, right lakediff.Source) {
 }
 
 func (c *diffCommand) explain(ctx context.Context, console *console, left, right lakediff.Source, opts lakediff.Options) error {
-	printed := opts
-	printed.Dialect = lakediff.Dialect(c.Report.Dialect)
-	script, err := lakediff.Explain(ctx, left, right, printed)
+	opts.Dialect = lakediff.Dialect(c.Report.Dialect)
+	script, err := lakediff.Explain(ctx, left, right, opts)
 	if err != nil {
 		return err
-	}
-	if c.Report.toFile() {
-		// Only a program knows which files the operands stand for.
-		program, err := lakediff.Plan(ctx, left, right, opts)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(c.checkOutput(program), program.Close()); err != nil {
-			return err
-		}
 	}
 	return c.write(console, func(w io.Writer) error {
 		_, err := io.WriteString(w, script)
@@ -89,6 +78,15 @@ func (c *diffCommand) options(console *console) (lakediff.Options, error) {
 	if err != nil {
 		return opts, err
 	}
+	for _, target := range []string{c.Report.Output, c.Report.Export} {
+		if target == "" || target == "-" {
+			continue
+		}
+		if err := output.Guard(target, c.Engine.Init); err != nil {
+			return opts, err
+		}
+		opts.Outputs = append(opts.Outputs, target)
+	}
 	opts.SkipFindings = c.Report.Summary
 	opts.Progress = console.progress.update
 	opts.Engine, err = c.Engine.engine(console)
@@ -97,9 +95,6 @@ func (c *diffCommand) options(console *console) (lakediff.Options, error) {
 
 // report runs the program, and says whether the result calls for exit code 0.
 func (c *diffCommand) report(ctx context.Context, console *console, program *lakediff.Program) (passed bool, err error) {
-	if err := c.checkOutput(program); err != nil {
-		return false, err
-	}
 	if err := c.tryExport(); err != nil {
 		return false, err
 	}
@@ -143,16 +138,4 @@ func (c *diffCommand) tryExport() error {
 		return err
 	}
 	return draft.Discard()
-}
-
-func (c *diffCommand) checkOutput(inputs interface{ CheckOutput(string) error }) error {
-	for _, target := range []string{c.Report.Output, c.Report.Export} {
-		if target == "" || target == "-" {
-			continue
-		}
-		if err := errors.Join(inputs.CheckOutput(target), output.Guard(target, c.Engine.Init)); err != nil {
-			return err
-		}
-	}
-	return nil
 }

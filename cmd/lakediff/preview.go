@@ -11,9 +11,6 @@ import (
 // preview passes only if the metadata proves the sides equal.
 func (c *diffCommand) preview(ctx context.Context, console *console, left, right lakediff.Source, opts lakediff.Options) error {
 	result, err := lakediff.Preview(ctx, left, right, opts)
-	if err == nil {
-		err = c.checkOutput(result)
-	}
 	if err != nil {
 		return err
 	}

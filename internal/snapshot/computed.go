@@ -1,6 +1,10 @@
 package snapshot
 
-import "github.com/lakediff/lakediff/internal/schema"
+import (
+	"slices"
+
+	"github.com/lakediff/lakediff/internal/schema"
+)
 
 // Computed is a query, or a table or view in a DuckDB database.
 type Computed struct {
@@ -35,4 +39,25 @@ func (c *Computed) InputsUnchanged() error {
 		}
 	}
 	return nil
+}
+
+// InputsOf lists the inputs of those snapshots that are queries, each once and after those that it reads.
+func InputsOf(snapshots ...*Snapshot) []*Input {
+	var inputs []*Input
+	var visit func(*Snapshot)
+	visit = func(s *Snapshot) {
+		if s.Computed == nil {
+			return
+		}
+		for _, input := range s.Computed.Inputs {
+			if !slices.Contains(inputs, input) {
+				visit(input.Snapshot)
+				inputs = append(inputs, input)
+			}
+		}
+	}
+	for _, s := range snapshots {
+		visit(s)
+	}
+	return inputs
 }

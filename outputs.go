@@ -11,15 +11,26 @@ import (
 	"github.com/lakediff/lakediff/planner"
 )
 
-// CheckOutput fails if writing to path would change one of the program's inputs, under any name,
-// or add to a folder or pattern that is one.
-func (p *Program) CheckOutput(path string) error { return guardInputs(p.compiled.Comparison, path) }
+// guardOutputs fails if one of the files that the caller means to write would change a pinned source.
+func (o Options) guardOutputs(left, right *snapshot.Snapshot) error {
+	for _, target := range o.Outputs {
+		if err := guardSides(left, right, target); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 func guardInputs(comparison *planner.Comparison, target string) error {
+	return guardSides(comparison.Snapshot(planner.Left), comparison.Snapshot(planner.Right), target)
+}
+
+// guardSides fails if writing to target would change an input, under any name, or add to a folder or pattern that is one.
+func guardSides(left, right *snapshot.Snapshot, target string) error {
 	_, missing := os.Stat(target)
 	var inputs []string
-	read := []*snapshot.Snapshot{comparison.Snapshot(planner.Left), comparison.Snapshot(planner.Right)}
-	for _, input := range comparison.Inputs() {
+	read := []*snapshot.Snapshot{left, right}
+	for _, input := range snapshot.InputsOf(left, right) {
 		read = append(read, input.Snapshot)
 	}
 	for _, pinned := range read {
