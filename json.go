@@ -4,19 +4,17 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"io"
 	"iter"
-	"strings"
+
+	"github.com/lakediff/lakediff/internal/jsonout"
 )
 
-// jsonVersion is the version of the JSON report. Fields are added within a version, and never removed or changed.
-const jsonVersion = 1
-
 // WriteJSON writes the whole result as one JSON object, without holding it in memory.
-// Limit caps the added rows, the removed rows and the changed cells, as [Result.Sample] does. A negative one is none.
+// Limit caps the added rows, the removed rows and the changed cells, as [Result.Sample] does.
+// A negative limit gives them all.
 func (r *Result) WriteJSON(ctx context.Context, w io.Writer, limit int) error {
-	head, err := marshal(struct {
+	head, err := jsonout.Marshal(struct {
 		Version       int            `json:"version"`
 		Left          SourceInfo     `json:"left"`
 		Right         SourceInfo     `json:"right"`
@@ -28,7 +26,7 @@ func (r *Result) WriteJSON(ctx context.Context, w io.Writer, limit int) error {
 		Findings      []Finding      `json:"findings"`
 		Verdict       *Verdict       `json:"verdict,omitempty"`
 	}{
-		jsonVersion, r.Left, r.Right, orEmpty(r.Key), r.Summary, orEmpty(r.SchemaChanges), orEmpty(r.Columns), orEmpty(r.Notes),
+		jsonout.Version, r.Left, r.Right, orEmpty(r.Key), r.Summary, orEmpty(r.SchemaChanges), orEmpty(r.Columns), orEmpty(r.Notes),
 		orEmpty(r.Findings), r.Verdict,
 	})
 	if err != nil {
@@ -74,9 +72,9 @@ func writeArray[T any](out *bufio.Writer, name string, items iter.Seq2[T, error]
 
 func (c Cell) appendJSON(out []byte) []byte {
 	out = c.Key.appendJSON(append(out, `{"key":`...))
-	out = appendJSONString(append(out, `,"column":`...), c.Column)
-	out = appendJSONString(append(out, `,"path":`...), c.Path)
-	out = appendJSONString(append(out, `,"kind":`...), string(c.Kind))
+	out = jsonout.AppendString(append(out, `,"column":`...), c.Column)
+	out = jsonout.AppendString(append(out, `,"path":`...), c.Path)
+	out = jsonout.AppendString(append(out, `,"kind":`...), string(c.Kind))
 	out = c.Old.appendJSON(append(out, `,"old":`...))
 	out = c.New.appendJSON(append(out, `,"new":`...))
 	return append(out, '}')
@@ -84,27 +82,13 @@ func (c Cell) appendJSON(out []byte) []byte {
 
 // MarshalJSON writes a type that a column does not have on one side as null.
 func (c SchemaChange) MarshalJSON() ([]byte, error) {
-	orNull := func(text string) *string {
-		if text == "" {
-			return nil
-		}
-		return &text
-	}
-	return marshal(struct {
+	return jsonout.Marshal(struct {
 		Column    string     `json:"column"`
 		Kind      ChangeKind `json:"kind"`
 		OldType   *string    `json:"old_type"`
 		NewType   *string    `json:"new_type"`
 		OldColumn string     `json:"old_column,omitempty"`
-	}{c.Column, c.Kind, orNull(c.OldType), orNull(c.NewType), c.OldColumn})
-}
-
-func marshal(value any) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return appendJSONEscaped(nil, strings.TrimSpace(text.String())), err
+	}{c.Column, c.Kind, jsonout.OrNull(c.OldType), jsonout.OrNull(c.NewType), c.OldColumn})
 }
 
 func orEmpty[T any](list []T) []T { return append([]T{}, list...) }

@@ -1,11 +1,9 @@
 package lakediff
 
 import (
-	"fmt"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
+	"github.com/lakediff/lakediff/internal/jsonout"
 	"github.com/lakediff/lakediff/internal/schema"
 )
 
@@ -36,12 +34,12 @@ func (v Value) appendJSON(out []byte) []byte {
 	switch {
 	case v.IsNull():
 		return append(out, "null"...)
-	case v.class == schema.ClassJSON && strings.ContainsFunc(v.text, isHighControl):
-		return appendJSONEscaped(out, v.text)
-	case v.class == schema.ClassJSON, v.class == schema.ClassNumber && isFinite(v.text):
+	case v.class == schema.ClassJSON:
+		return jsonout.AppendRaw(out, v.text)
+	case v.class == schema.ClassNumber && isFinite(v.text):
 		return append(out, v.text...)
 	}
-	return appendJSONString(out, v.text)
+	return jsonout.AppendString(out, v.text)
 }
 
 // apartFrom keeps the JSON value null from printing as the NULL that it changed from, or to.
@@ -54,37 +52,6 @@ func (v Value) apartFrom(other Value) Value {
 
 func isFinite(number string) bool {
 	return number != "NaN" && number != "Infinity" && number != "-Infinity"
-}
-
-// isHighControl reports whether r is a control character that JSON allows unescaped, but that a terminal obeys.
-func isHighControl(r rune) bool { return r >= 0x7f && r <= 0x9f }
-
-func appendJSONEscaped(out []byte, json string) []byte {
-	for _, r := range json {
-		if isHighControl(r) {
-			out = fmt.Appendf(out, `\u%04x`, r)
-		} else {
-			out = utf8.AppendRune(out, r)
-		}
-	}
-	return out
-}
-
-// appendJSONString is several times as fast as encoding/json, which counts over millions of cells.
-func appendJSONString(out []byte, text string) []byte {
-	const hex = "0123456789abcdef"
-	out = append(out, '"')
-	for _, r := range text {
-		switch {
-		case r == '"' || r == '\\':
-			out = append(out, '\\', byte(r))
-		case r < ' ' || isHighControl(r):
-			out = append(out, '\\', 'u', '0', '0', hex[r>>4], hex[r&0xf])
-		default:
-			out = utf8.AppendRune(out, r)
-		}
-	}
-	return append(out, '"')
 }
 
 // Row is a row, or a row's key. Rows of one result share their Columns, so do not change them.
@@ -110,7 +77,7 @@ func (r Row) appendJSON(out []byte) []byte {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		out = r.Values[i].appendJSON(append(appendJSONString(out, column), ':'))
+		out = r.Values[i].appendJSON(append(jsonout.AppendString(out, column), ':'))
 	}
 	return append(out, '}')
 }

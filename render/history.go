@@ -1,12 +1,12 @@
 package render
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/lakediff/lakediff"
+	"github.com/lakediff/lakediff/internal/jsonout"
 )
 
 // History writes a table's commits to w, as JSON or else as a table.
@@ -66,20 +66,12 @@ func historyJSON(w io.Writer, commits []lakediff.Commit) error {
 		RemovedRows *int64   `json:"removed_rows"`
 		TotalRows   *int64   `json:"total_rows"`
 	}
-	orNull := func(text string) *string {
-		if text == "" {
-			return nil
-		}
-		return &text
-	}
 	entries := make([]entry, len(commits))
 	for i, c := range commits {
 		entries[i] = entry{
-			c.Version, orNull(c.Parent), orNull(commitTime(c)), c.Operation, append([]string{}, c.Refs...),
+			c.Version, jsonout.OrNull(c.Parent), jsonout.OrNull(commitTime(c)), c.Operation, append([]string{}, c.Refs...),
 			c.AddedRows, c.RemovedRows, c.TotalRows,
 		}
 	}
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(entries)
+	return jsonout.WriteList(w, "commits", entries)
 }

@@ -83,21 +83,6 @@ func fit(sections []*section, room int) {
 	}
 }
 
-// code makes a code span, in which nothing is markup, a link, an emoji or a mention. The text must be on one line.
-func code(text string) string {
-	if text == "" {
-		return ""
-	}
-	fence := "`"
-	for strings.Contains(text, fence) {
-		fence += "`"
-	}
-	if strings.ContainsAny(text[:1]+text[len(text)-1:], "` ") {
-		text = " " + text + " "
-	}
-	return fence + text + fence
-}
-
 // tableLine escapes the bars in its cells, which end a cell even within a code span.
 func tableLine(cells ...string) string {
 	var line strings.Builder
@@ -113,7 +98,7 @@ func tableHead(cells ...string) string {
 
 func codes(texts []string) []string {
 	for i, text := range texts {
-		texts[i] = code(text)
+		texts[i] = visible.Code(text)
 	}
 	return texts
 }
@@ -130,12 +115,12 @@ func markdownOpening(r *report) string {
 		fmt.Fprintf(&out, "**%s** · **%s** · **%s**\n\n", added, removed, strings.Replace(changed, "~", `\~`, 1))
 	}
 	source := func(side string, s lakediff.SourceInfo) {
-		line := strings.TrimSpace(code(clip(s.Operand)) + " " + r.sourceFacts(s, code))
+		line := strings.TrimSpace(visible.Code(clip(s.Operand)) + " " + r.sourceFacts(s, visible.Code))
 		fmt.Fprintf(&out, "- %s: %s\n", side, line)
 	}
 	source("Left", r.Left)
 	source("Right", r.Right)
-	fmt.Fprintf(&out, "- %s\n", r.totals(func(key string) string { return code(clip(key)) }))
+	fmt.Fprintf(&out, "- %s\n", r.totals(func(key string) string { return visible.Code(clip(key)) }))
 	return out.String()
 }
 
@@ -143,7 +128,7 @@ func markdownChecks(r *report) *section {
 	s := &section{noun: "check", head: "#### Gate\n\n"}
 	if r.Verdict != nil && !r.Equal {
 		for _, check := range r.Verdict.Checks {
-			s.lines = append(s.lines, "- "+checkMark(check)+" "+checkLine(check, code)+"\n")
+			s.lines = append(s.lines, "- "+checkMark(check)+" "+checkLine(check, visible.Code)+"\n")
 		}
 	}
 	return s
@@ -152,7 +137,7 @@ func markdownChecks(r *report) *section {
 func markdownSchema(r *report) *section {
 	s := &section{noun: "schema change", head: "#### Schema changes\n\n" + tableHead("Column", "Change")}
 	for _, change := range r.SchemaChanges {
-		s.lines = append(s.lines, tableLine(code(clip(change.Column)), schemaDetail(change, code)))
+		s.lines = append(s.lines, tableLine(visible.Code(clip(change.Column)), schemaDetail(change, visible.Code)))
 	}
 	return s
 }
@@ -160,7 +145,7 @@ func markdownSchema(r *report) *section {
 func markdownColumns(r *report) *section {
 	s := &section{noun: "ranked column", head: "#### Most changed columns\n\n| Column | Cells |\n|---|--:|\n"}
 	for _, c := range r.topColumns() {
-		s.lines = append(s.lines, tableLine(code(columnName(c.Column)), count(c.Count)))
+		s.lines = append(s.lines, tableLine(visible.Code(columnName(c.Column)), count(c.Count)))
 	}
 	if more := len(r.Columns) - len(s.lines); more > 0 {
 		s.foot = tableLine(plural(more, "more column"), "")
@@ -172,9 +157,9 @@ func markdownFindings(r *report) *section {
 	s := &section{noun: "finding group", head: "#### Findings\n\n"}
 	groups, more := r.briefFindings()
 	for _, group := range groups {
-		item := strings.TrimSpace("- "+findingTitle(group, code)+": "+changeShare(group.Changes)) + "\n"
+		item := strings.TrimSpace("- "+findingTitle(group, visible.Code)+": "+changeShare(group.Changes)) + "\n"
 		for _, finding := range group.Rest {
-			item += "  - " + findingLine(finding, code) + "\n"
+			item += "  - " + findingLine(finding, visible.Code) + "\n"
 		}
 		s.lines = append(s.lines, item)
 	}
@@ -221,7 +206,7 @@ func markdownRows(sample rowSample) *section {
 func markdownNotes(r *report) *section {
 	s := &section{noun: "note", head: "#### Notes\n\n"}
 	for _, note := range r.Notes {
-		s.lines = append(s.lines, "- "+code(visible.Text(note))+"\n")
+		s.lines = append(s.lines, "- "+visible.Code(visible.Text(note))+"\n")
 	}
 	return s
 }

@@ -2,16 +2,14 @@ package render
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/lakediff/lakediff"
+	"github.com/lakediff/lakediff/internal/jsonout"
+	"github.com/lakediff/lakediff/internal/visible"
 )
-
-// previewVersion is the version of the JSON preview. Fields are added within a version, and never removed or changed.
-const previewVersion = 1
 
 // Preview writes a preview to w, in any format but HTML. [Options.Sample] is how many partitions to name.
 func Preview(w io.Writer, result *lakediff.PreviewResult, opts Options) error {
@@ -26,13 +24,10 @@ func Preview(w io.Writer, result *lakediff.PreviewResult, opts Options) error {
 	var err error
 	switch opts.Format {
 	case JSON:
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", "  ")
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(struct {
+		return jsonout.Write(w, struct {
 			Version int `json:"version"`
 			*lakediff.PreviewResult
-		}{previewVersion, result})
+		}{jsonout.Version, result})
 	case Text, Table, "":
 		text, err = p.text()
 	case Markdown:
@@ -123,7 +118,7 @@ func (p *preview) text() (string, error) {
 func (p *preview) markdown() string {
 	var opening strings.Builder
 	fmt.Fprintf(&opening, "### Preview\n\n**%s**\n\n- Left: %s %s\n- Right: %s %s\n\n", p.headline(),
-		code(clip(p.Left.Operand)), code(clip(p.Left.Pin)), code(clip(p.Right.Operand)), code(clip(p.Right.Pin)))
+		visible.Code(clip(p.Left.Operand)), visible.Code(clip(p.Left.Pin)), visible.Code(clip(p.Right.Operand)), visible.Code(clip(p.Right.Pin)))
 	header, rows := p.extents()
 	opening.WriteString(tableHead(header...))
 	for _, row := range rows {
@@ -132,7 +127,7 @@ func (p *preview) markdown() string {
 	title, named := p.partitions()
 	partitions := &section{noun: "partition", head: "#### " + title + "\n\n"}
 	for _, name := range named {
-		partitions.lines = append(partitions.lines, "- "+code(clip(name))+"\n")
+		partitions.lines = append(partitions.lines, "- "+visible.Code(clip(name))+"\n")
 	}
 	if more := len(p.Partitions) - len(named); more > 0 {
 		partitions.foot = "- and " + count(more) + " more\n"

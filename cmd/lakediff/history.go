@@ -25,9 +25,6 @@ func (c *historyCommand) Run(ctx context.Context, console *console) error {
 	if err != nil {
 		return err
 	}
-	format := render.Table
-	if c.JSON || c.Format != nil && *c.Format == render.JSON {
-		format = render.JSON
-	}
-	return render.History(console.results(), commits, format)
+	report := reportFlags{Format: c.Format, JSON: c.JSON}
+	return render.History(console.results(), commits, report.format())
 }

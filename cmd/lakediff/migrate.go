@@ -54,22 +54,22 @@ func (c *migrateApplyCommand) Run(ctx context.Context, console *console, parent 
 	if err := errors.Join(err, report.Validate()); err != nil {
 		return err
 	}
-	log := render.NewMigrationLog(console.results(), report.options(console))
+	log := &migrationLog{w: console.results(), opts: report.options(console)}
 	opts.To, opts.AllowOutOfOrder, opts.DryRun, opts.Diff = c.To, c.AllowOutOfOrder, c.DryRun, c.Diff
-	opts.OnMigration = log.Migration
+	opts.OnMigration = log.migration
 	opts.OnDiff = func(_ lakediff.Migration, table string, changes *lakediff.Result) error {
 		if changes != nil {
 			for _, note := range changes.Notes {
 				console.note(note)
 			}
 		}
-		return log.Diff(ctx, table, changes)
+		return log.diff(ctx, table, changes)
 	}
 	done, err := lakediff.Migrate(ctx, files, opts)
 	if err != nil && len(done) == 0 {
 		return err
 	}
-	return errors.Join(err, log.Close())
+	return errors.Join(err, log.close())
 }
 
 type migrateStatusCommand struct {
