@@ -91,20 +91,6 @@ func (o Options) forPlanner() planner.Options {
 	}
 }
 
-// Reader is a way to attach a Delta or Iceberg table.
-type Reader string
-
-// The readers. Both give the same rows.
-const (
-	// ReaderAuto takes the extension where it is installed and known to be right, unless the sides share files.
-	// An empty Reader means the same.
-	ReaderAuto Reader = "auto"
-	// ReaderExtension takes DuckDB's delta or iceberg extension.
-	ReaderExtension Reader = "extension"
-	// ReaderFiles reads the table's Parquet files, and needs no extension.
-	ReaderFiles Reader = "files"
-)
-
 // Progress says how far the work has come.
 type Progress struct {
 	// Step describes what is starting.

@@ -82,6 +82,7 @@ func (s *session) resolve(ctx context.Context, source Source) (*snapshot.Snapsho
 func (s Source) isTable() bool {
 	return s.format == snapshot.Delta || s.format == snapshot.Iceberg || s.format == snapshot.Spark
 }
+
 func errNoVersions(location string) error {
 	return fmt.Errorf("%s is not a Delta or Iceberg table, so it has no versions; give two operands to compare", location)
 }

@@ -40,7 +40,7 @@ func (c Catalog) findByREST(ctx context.Context, id identifier) (Entry, error) {
 	if err := client.call(ctx, address, restHeader(p, authorization), nil, &served); err != nil {
 		return Entry{}, err
 	}
-	p["first-token"] = p["token"] // To stay hidden.
+	p["first-token"] = p["token"] // If the server replaces it, errors must still hide it.
 	maps.Copy(p, served.Defaults.With(p).With(served.Overrides))
 	if p["token"] != p["first-token"] || authorization == "" { // The server can say how to authorize what follows.
 		if authorization, err = authorize(ctx, client, p); err != nil {
