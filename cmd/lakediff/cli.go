@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
@@ -58,6 +59,8 @@ func execute(ctx context.Context, console *console, args []string) error {
 	case answered:
 		_, err := io.WriteString(console.stdout, answer.String())
 		return err
+	case len(args) == 0:
+		return errors.New("name two datasets, as in: lakediff old.parquet new.parquet -k id; see lakediff --help")
 	case err != nil:
 		return fmt.Errorf("%s; see lakediff --help", strings.TrimSuffix(err.Error(), "?"))
 	}
