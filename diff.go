@@ -27,7 +27,7 @@ func Diff(ctx context.Context, left, right Source, opts Options) (*Result, error
 	return program.Run(ctx)
 }
 
-// Explain returns the comparison as a script for a DuckDB shell, and compares nothing.
+// Explain returns the comparison as a script in [Options.Dialect], and compares nothing.
 // The script stays right if plain files are written again with the same schema, so it skips none of them.
 func Explain(ctx context.Context, left, right Source, opts Options) (string, error) {
 	program, err := plan(ctx, left, right, opts, true)
@@ -40,7 +40,8 @@ func Explain(ctx context.Context, left, right Source, opts Options) (string, err
 	return program.SQL(), program.Close()
 }
 
-// Plan pins the sources and compiles the comparison, reading only metadata. Run the program, or close it.
+// Plan pins the sources and compiles the comparison. Run the program, or close it.
+// Of Parquet files and tables it reads the metadata, and a text file it checks from end to end.
 func Plan(ctx context.Context, left, right Source, opts Options) (*Program, error) {
 	return plan(ctx, left, right, opts, false)
 }
