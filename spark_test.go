@@ -1,6 +1,7 @@
 package lakediff_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -176,6 +177,24 @@ func TestSparkFindsEachRepeatedIntegerKey(t *testing.T) {
 		if !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("with %s: got %v", more, err)
 		}
+	}
+}
+
+func TestSparkTakesColumnsNamedLikeItsVariables(t *testing.T) {
+	c := newCluster(t)
+	c.engine = quickSpark(t)
+	const rows = `SELECT i AS id, 's' || i %% 3 AS session, false AS may_repeat, false AS _may_repeat, 0 AS _dimensions,
+		[{a: i + %[1]d * (i %% 3 = 0)::INT}] AS _item1 FROM range(200) AS t(i)`
+	left, right := c.write("left.parquet", fmt.Sprintf(rows, 0)), c.write("right.parquet", fmt.Sprintf(rows, 1))
+	opts := lakediff.Options{Key: []string{"id"}}
+	if found := c.onBoth(left, right, opts).Findings; !strings.Contains(fmt.Sprint(found), "session = 's0'") {
+		t.Errorf("the findings are %v", found)
+	}
+
+	opts.Engine = c.engine
+	twice := c.write("twice.parquet", fmt.Sprintf(rows+", range(2)", 0))
+	if _, err := lakediff.Diff(t.Context(), left, twice, opts); !errors.Is(err, lakediff.ErrRepeatedKey) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -96,16 +97,16 @@ func parseParameters(text string) (map[string]string, error) {
 	return parameters, nil
 }
 
-// chooseTLS turns TLS on when asked to, and whenever a token would otherwise leave this machine in plain text.
+// chooseTLS turns TLS on when asked to, and whenever a header would otherwise leave this machine in plain text.
+// Any header may be a secret, so the user has to say that it is not. A token always is.
 func (a *address) chooseTLS(useSSL string) error {
-	required := a.hasToken() && !a.isLoopback()
 	switch strings.ToLower(useSSL) {
 	case "":
-		a.tls = required
+		a.tls = len(a.headers) > 0 && !a.isLoopback()
 	case "true":
 		a.tls = true
 	case "false":
-		if required {
+		if a.hasToken() && !a.isLoopback() {
 			return fmt.Errorf("a token is never sent in plain text to %s: remove use_ssl=false from the address", a.host)
 		}
 	default:
@@ -124,10 +125,21 @@ func (a address) isLoopback() bool {
 // String is the address without its parameters, which is safe to print.
 func (a address) String() string { return "sc://" + net.JoinHostPort(a.host, a.port) }
 
-// redact hides the token, which a server or a proxy may echo in an error.
+// shortestSecret keeps a header such as "x-tier=1" from blotting out parts of every message.
+const shortestSecret = 8
+
+// redact hides the token and the other headers, which a server or a proxy may echo in an error.
 func (a address) redact(text string) string {
-	if words := strings.Fields(a.headers["authorization"]); len(words) > 0 {
-		return strings.ReplaceAll(text, words[len(words)-1], "***")
+	var secrets []string
+	for name, value := range a.headers {
+		words := strings.Fields(value) // The last is the secret, in "Bearer SECRET" and the like.
+		if len(words) > 0 && (name == "authorization" || len(value) >= shortestSecret) {
+			secrets = append(secrets, words[len(words)-1])
+		}
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) }) // One can be a part of another.
+	for _, secret := range secrets {
+		text = strings.ReplaceAll(text, secret, "***")
 	}
 	return text
 }

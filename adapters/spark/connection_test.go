@@ -46,6 +46,10 @@ func TestAddress(t *testing.T) {
 		"sc://cluster.example/;token=" + secret:           "sc://cluster.example:15002 tls=true Bearer " + secret,
 		"sc://cluster.example/;Authorization=Basic%20x":   "sc://cluster.example:15002 tls=true Basic x",
 		"sc://localhost.example/;token=a%3Bb":             "sc://localhost.example:15002 tls=true Bearer a;b",
+		"sc://cluster.example/;user_id=me;user_agent=ci":  "sc://cluster.example:15002 tls=false ",
+		"sc://cluster.example/;x-api-key=" + secret:       "sc://cluster.example:15002 tls=true ",
+		"sc://cluster.example/;x-pool=etl;use_ssl=false":  "sc://cluster.example:15002 tls=false ",
+		"sc://localhost:1/;x-api-key=" + secret:           "sc://localhost:1 tls=false ",
 		"sc://localhost:1/;token=" + secret:               "sc://localhost:1 tls=false Bearer " + secret,
 		"sc://[::1]:1/;token=" + secret + ";use_ssl=true": "sc://[::1]:1 tls=true Bearer " + secret,
 	} {
@@ -117,6 +121,19 @@ func TestTLSAndToken(t *testing.T) {
 	if err := try(secure.address + "/;use_ssl=true"); err != nil {
 		t.Fatal(err)
 	}
+}
+
+func TestHeadersAreNotPrinted(t *testing.T) {
+	t.Setenv(tokenVariable, "")
+	server := startMock(t, func(e exchange) error {
+		sent, _ := metadata.FromIncomingContext(e.Context())
+		return status.Errorf(codes.Unauthenticated, "%v %v %v are not valid", sent["x-tier"], sent["x-key-id"], sent["x-key"])
+	})
+	address := server.address + "/;x-tier=1;x-key-id=key-0001;x-key=key-0001." + secret
+	_, err := Open(t.Context(), address)
+	wantError(t, err, "refused access: [1] [***] [***] are not valid")
+	_, err = Open(t.Context(), address+";use_ssl=true")
+	wantError(t, err, "put use_ssl=false in the address")
 }
 
 func TestServerIsDown(t *testing.T) {

@@ -35,6 +35,8 @@ func (c *Conn) explainOpen(ctx context.Context, err error) error {
 	case strings.Contains(message, "x509:"):
 		return unreachable(fmt.Sprintf("%s; to trust a private authority, name its PEM file in %s",
 			transportCause(message), rootsVariable))
+	case strings.Contains(message, "handshake failed") && !c.address.hasToken():
+		return unreachable("the TLS handshake failed; if the server does not speak TLS, put use_ssl=false in the address")
 	case strings.Contains(message, "handshake failed"):
 		return unreachable("the TLS handshake failed; check that the server speaks TLS on this port")
 	case strings.Contains(message, "while dialing"):
@@ -66,7 +68,7 @@ func (c *Conn) explain(ctx context.Context, err error) error {
 	}
 	failure := sparkerrors.FromRPCError(err)
 	switch {
-	case failure.Code == codes.Unauthenticated && !c.address.hasToken():
+	case failure.Code == codes.Unauthenticated && len(c.address.headers) == 0:
 		return fmt.Errorf("the Spark server at %s wants a token; set %s", c.address, tokenVariable)
 	case failure.Code == codes.Unauthenticated, failure.Code == codes.PermissionDenied:
 		return fmt.Errorf("the Spark server at %s refused access: %s; check the token", c.address, c.plain(failure.Message))
