@@ -108,9 +108,7 @@ func (c *Conn) plain(message string) string {
 	// These are compiled here, and not at start-up, which every run would pay for.
 	for _, noise := range []string{
 		`(?s)(\s*SQLSTATE: |\n\s+at |\n+== SQL|\n+JVM stacktrace|\n+Driver stacktrace|;\s*\n).*`,
-		`^Exception thrown in awaitResult:\s*`,
-		`^Job aborted due to stage failure: (Task .*? executor \w+\): )?`,
-		`^(([a-z]\w*\.)+\w+(Exception|Error): )+`,
+		`^(Exception thrown in awaitResult:\s*|Job aborted due to stage failure: (Task .*? executor \w+\): )?|([a-z]\w*\.)+\w+(Exception|Error): )+`,
 		`^\[[A-Z][A-Z0-9_.]+\] `,
 	} {
 		message = regexp.MustCompile(noise).ReplaceAllString(message, "")

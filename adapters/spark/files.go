@@ -74,6 +74,9 @@ func (c *Conn) Files(ctx context.Context, format snapshot.Format, path string) (
 	pattern := sql.EscapeHadoopGlob(path) // A name that exists is that file.
 	files, err := c.countFiles(ctx, pattern)
 	if failedWith(err, "PATH_NOT_FOUND") && pattern != path {
+		if err := checkPattern(path); err != nil {
+			return nil, err
+		}
 		pattern = path
 		files, err = c.countFiles(ctx, pattern)
 	}
@@ -89,6 +92,9 @@ func (c *Conn) Files(ctx context.Context, format snapshot.Format, path string) (
 	s := &snapshot.Snapshot{Format: format, Location: path, Served: &snapshot.Served{Pattern: pattern}}
 	if wildcard := strings.IndexAny(path, "*?[{"); wildcard >= 0 && pattern == path {
 		s.Served.Base = path[:strings.LastIndexByte(path[:wildcard], '/')+1]
+		if err := c.checkMatches(ctx, s.Served); err != nil {
+			return nil, err
+		}
 	}
 	if format == snapshot.JSON {
 		err = c.describeJSON(ctx, s)

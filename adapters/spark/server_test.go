@@ -148,6 +148,41 @@ func TestParquetFolders(t *testing.T) {
 	wantError(t, err, "no file that Spark reads")
 }
 
+func TestPatternsThatSparkReadsOtherwiseAreRefused(t *testing.T) {
+	s := newSession(t)
+	files := func(path string) (*snapshot.Snapshot, error) {
+		return s.Files(t.Context(), snapshot.Parquet, filepath.Join(s.dir, path))
+	}
+	s.writeParquet("_out/a", "SELECT 1 AS id")
+	s.writeParquet("_out/_temporary", "SELECT 2 AS id")
+	found, err := files("_out/a*/*.parquet")
+	wantColumns(t, found, err, "id INTEGER")
+	for pattern, want := range map[string]string{
+		"_out/**/*.parquet": "only one depth of folders",
+		"_out/*/*.parquet":  "/_out/_temporary/part-",
+		"_out/*":            "/_out/_temporary/part-",
+	} {
+		_, err := files(pattern)
+		wantError(t, err, want)
+	}
+
+	if err := os.WriteFile(filepath.Join(s.dir, "_out", "a", "empty.parquet"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err = files("_out/a")
+	if want := "file:" + s.dir + "/_out/a/empty.parquet is not a Parquet file"; !strings.HasPrefix(fmt.Sprint(err), want) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestDepth(t *testing.T) {
+	for folder, want := range map[string]int{"/": 0, "/a//b/../c/": 2, "file:/a/": 1, "file:///a/": 1, "s3a://lake/": 0, "s3a://lake/a/b/": 2} {
+		if got := depth(folder); got != want {
+			t.Errorf("%s: got %d, want %d", folder, got, want)
+		}
+	}
+}
+
 func TestJSONFiles(t *testing.T) {
 	s := newSession(t)
 	read := func(text string) (*snapshot.Snapshot, error) {

@@ -53,6 +53,9 @@ func serveFiles(served *snapshot.Served, local *snapshot.Snapshot) error {
 	if listing := local.Listing; listing != nil && strings.TrimSuffix(listing.Folder, "/") != strings.TrimSuffix(local.Location, "/") {
 		served.Pattern, served.Base = absolute(local.Location), absolute(listing.Folder)
 	}
+	if err := checkPattern(served.Pattern); err != nil {
+		return err
+	}
 	var partitions []string
 	for _, column := range local.Columns {
 		if column.Type.IsUntyped() {
@@ -63,7 +66,7 @@ func serveFiles(served *snapshot.Served, local *snapshot.Snapshot) error {
 	served.Partitioned = partitions != nil
 	for _, file := range local.Files {
 		name := filepath.Base(file.Path)
-		if strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") || strings.Contains(served.Pattern, "**") ||
+		if strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") ||
 			served.Partitioned && !slices.Equal(slices.Sorted(maps.Keys(file.Partition)), partitions) {
 			return fmt.Errorf("on Spark, %s would be passed over; name a folder whose files all lie in the same k=v folders, "+
 				"and whose names do not start with _ or a dot", file.Path)
