@@ -54,6 +54,13 @@ func TestSparkScriptNeedsNoServerToPrintAndRunsTwice(t *testing.T) {
 	if got := fmt.Sprint(c.query(findings)); got != "[[changes  17140 19999] [size -6 to 4 17140 17140]]" {
 		t.Errorf("got %s", got)
 	}
+	for _, table := range []string{"finding_guesses", "finding_fits", "finding_values", "finding_usual"} {
+		// Where the cache is missed, a server that has just started can fail to plan the query.
+		plan := c.query("EXPLAIN WITH t AS (SELECT * FROM " + table + ") SELECT * FROM t")[0].Text(0)
+		if !strings.Contains(plan, "In-memory table "+table) {
+			t.Errorf("%s is not read from the cache", table)
+		}
+	}
 
 	c.write("right.parquet", "SELECT 3::BIGINT AS id, i AS qty, ['3'] AS tags FROM range(2) AS t(i)")
 	if err := paste(); err == nil || err.Error() != "the right side repeats the key id=3 in 2 rows" {

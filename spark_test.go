@@ -164,10 +164,11 @@ func TestSparkFindsEachRepeatedIntegerKey(t *testing.T) {
 	right := c.write("right.parquet", "SELECT 1::BIGINT AS id")
 	opts := lakediff.Options{Key: []string{"id"}, SkipFindings: true, Engine: quickSpark(t)}
 	for more, want := range map[string]string{
-		"(NULL)":         "<nil>",
-		"(NULL), (NULL)": "the left side repeats the key id=NULL in 2 rows",
-		"(63)":           "the left side repeats the key id=63 in 2 rows",
-		"(-65), (-65)":   "the left side repeats the key id=-65 in 3 rows",
+		"(NULL)":              "<nil>",
+		"(NULL), (NULL), (0)": "the left side repeats the key id=0 in 2 rows",
+		"(NULL), (NULL)":      "the left side repeats the key id=NULL in 2 rows",
+		"(63)":                "the left side repeats the key id=63 in 2 rows",
+		"(-65), (-65)":        "the left side repeats the key id=-65 in 3 rows",
 	} {
 		left := c.write("left.parquet", "SELECT id::BIGINT AS id FROM (VALUES "+distinct+", "+more+") AS t(id)")
 		result, err := lakediff.Diff(t.Context(), left, right, opts)
@@ -180,10 +181,10 @@ func TestSparkFindsEachRepeatedIntegerKey(t *testing.T) {
 	}
 }
 
-func TestSparkTakesColumnsNamedLikeItsVariables(t *testing.T) {
+func TestSparkTakesColumnsNamedLikeWordsOfTheProgram(t *testing.T) {
 	c := newCluster(t)
 	c.engine = quickSpark(t)
-	const rows = `SELECT i AS id, 's' || i %% 3 AS session, false AS may_repeat, false AS _may_repeat, 0 AS _dimensions,
+	const rows = `SELECT i AS id, 's' || i %% 3 AS session, false AS may_repeat, false AS _may_repeat, 0 AS _dimensions, 0 AS "all",
 		[{a: i + %[1]d * (i %% 3 = 0)::INT}] AS _item1 FROM range(200) AS t(i)`
 	left, right := c.write("left.parquet", fmt.Sprintf(rows, 0)), c.write("right.parquet", fmt.Sprintf(rows, 1))
 	opts := lakediff.Options{Key: []string{"id"}}
