@@ -139,3 +139,12 @@ func TestSparkFindsWhatDuckDBFinds(t *testing.T) {
 		}
 	}
 }
+
+func TestSparkScriptRefusesAPatternOfAnyDepth(t *testing.T) {
+	c := &cluster{t: t, dir: t.TempDir()}
+	file := c.write("a/b/deep.parquet", "SELECT 1 AS id")
+	_, err := lakediff.Explain(t.Context(), c.operand("$DIR/**/*.parquet"), file, lakediff.Options{Dialect: lakediff.DialectSpark})
+	if err == nil || !strings.Contains(err.Error(), "only one depth of folders") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -25,22 +25,22 @@ func (c *Conn) Locate(path string) (string, error) {
 	return "", fmt.Errorf("the Spark server cannot find the relative path %s; give a URI, or a path from the root", path)
 }
 
-// countFiles counts what Spark would read for a pattern. It leaves out hidden files and empty ones.
-func (c *Conn) countFiles(ctx context.Context, pattern string) (int64, error) {
-	row, err := c.probeFiles(ctx, fileOptions(pattern, true), nil)
+// countFiles counts what Spark would read for a pattern, and says how deep it lies. It leaves out hidden files and empty ones.
+func (c *Conn) countFiles(ctx context.Context, pattern string) (files int64, deepest int, err error) {
+	row, err := c.probeFiles(ctx, "extent", fileOptions(pattern, true), nil)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	return row.Int(0), nil
+	return row.Int(0), int(row.Int(1)), nil
 }
 
-// probeFiles gives the number of files, and for each partition column whether all its values are numbers.
-func (c *Conn) probeFiles(ctx context.Context, options map[string]string, partitions []schema.Field) (engine.Row, error) {
+// probeFiles asks about the list of the files that a reader with these options would read.
+func (c *Conn) probeFiles(ctx context.Context, probe string, options map[string]string, partitions []schema.Field) (engine.Row, error) {
 	view, err := c.view(ctx, reader{Format: "binaryFile", Options: options})
 	if err != nil {
 		return nil, err
 	}
-	return c.probeRow(ctx, "listing", object{"View": view, "Partitions": partitions})
+	return c.probeRow(ctx, probe, object{"View": view, "Partitions": partitions})
 }
 
 func fileOptions(pattern string, recursive bool) map[string]string {
@@ -72,13 +72,13 @@ func (c *Conn) Files(ctx context.Context, format snapshot.Format, path string) (
 		return nil, err
 	}
 	pattern := sql.EscapeHadoopGlob(path) // A name that exists is that file.
-	files, err := c.countFiles(ctx, pattern)
+	files, deepest, err := c.countFiles(ctx, pattern)
 	if failedWith(err, "PATH_NOT_FOUND") && pattern != path {
 		if err := checkPattern(path); err != nil {
 			return nil, err
 		}
 		pattern = path
-		files, err = c.countFiles(ctx, pattern)
+		files, deepest, err = c.countFiles(ctx, pattern)
 	}
 	switch {
 	case failedWith(err, "PATH_NOT_FOUND"):
@@ -92,9 +92,12 @@ func (c *Conn) Files(ctx context.Context, format snapshot.Format, path string) (
 	s := &snapshot.Snapshot{Format: format, Location: path, Served: &snapshot.Served{Pattern: pattern}}
 	if wildcard := strings.IndexAny(path, "*?[{"); wildcard >= 0 && pattern == path {
 		s.Served.Base = path[:strings.LastIndexByte(path[:wildcard], '/')+1]
-		if err := c.checkMatches(ctx, s.Served); err != nil {
-			return nil, err
-		}
+		err = c.checkMatches(ctx, s.Served)
+	} else {
+		err = c.checkSubfolders(ctx, path, deepest)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if format == snapshot.JSON {
 		err = c.describeJSON(ctx, s)
@@ -155,7 +158,7 @@ func (c *Conn) addPartitions(ctx context.Context, s *snapshot.Snapshot, files in
 		return fmt.Errorf("in %s, the files hold some of the partition columns and not others, which Spark cannot read; "+
 			"compare it without --engine", s.Location)
 	}
-	listing, err := c.probeFiles(ctx, options, partitions)
+	listing, err := c.probeFiles(ctx, "listing", options, partitions)
 	if err != nil {
 		return err
 	}

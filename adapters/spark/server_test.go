@@ -175,6 +175,20 @@ func TestPatternsThatSparkReadsOtherwiseAreRefused(t *testing.T) {
 	}
 }
 
+func TestFolderAboveADeltaTableIsRefused(t *testing.T) {
+	s := newSession(t)
+	s.writeParquet("sales/orders", "SELECT 1 AS id")
+	found, err := s.Files(t.Context(), snapshot.Parquet, s.dir)
+	wantColumns(t, found, err, "id INTEGER")
+	if err := os.Mkdir(filepath.Join(s.dir, "sales", "orders", "_delta_log"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for _, folder := range []string{s.dir, s.dir + "/sales"} {
+		_, err = s.Files(t.Context(), snapshot.Parquet, folder)
+		wantError(t, err, "holds a Delta table")
+	}
+}
+
 func TestDepth(t *testing.T) {
 	for folder, want := range map[string]int{"/": 0, "/a//b/../c/": 2, "file:/a/": 1, "file:///a/": 1, "s3a://lake/": 0, "s3a://lake/a/b/": 2} {
 		if got := depth(folder); got != want {

@@ -125,7 +125,7 @@ func (t plainTable) Snapshot(ctx context.Context, r ref.Ref) (*snapshot.Snapshot
 	}
 	s, err := t.read(ctx, snapshot.Spark, "", "")
 	if err == nil {
-		s.Notes = []string{"it has no versions to pin, so it must not be written to while it is compared"}
+		s.Notes = []string{"a table or view with no versions cannot be pinned, so it must not be written to while it is compared"}
 	}
 	return s, err
 }

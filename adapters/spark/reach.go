@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lakediff/lakediff/internal/snapshot"
+	"github.com/lakediff/lakediff/sql"
 )
 
 // checkPattern refuses **, which Spark takes for *. It would read one depth of folders, and pass over the others.
@@ -29,6 +30,22 @@ func (c *Conn) checkMatches(ctx context.Context, served *snapshot.Served) error 
 	}
 	return fmt.Errorf("on Spark, %s would also read %s, in a folder whose name starts with _ or a dot; name the folder, or narrow the pattern",
 		served.Pattern, hidden[0].Text(0))
+}
+
+// checkSubfolders refuses a folder with a Delta table below it, where Spark would read the deleted rows too.
+func (c *Conn) checkSubfolders(ctx context.Context, folder string, deepest int) error {
+	pattern := sql.EscapeHadoopGlob(folder)
+	for range deepest - depth(folder) {
+		pattern += "/*"
+		_, err := c.view(ctx, reader{Format: "binaryFile", Options: fileOptions(pattern+"/_delta_log", true)})
+		if err == nil {
+			return fmt.Errorf("%s holds a Delta table, whose files are not all live rows; name the table itself", folder)
+		}
+		if !failedWith(err, "PATH_NOT_FOUND") {
+			return err
+		}
+	}
+	return nil
 }
 
 // depth counts the folders on the way to one from the root of its file system or bucket.
