@@ -1,6 +1,7 @@
 package iceberg
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -97,6 +98,10 @@ func (t *Table) importedFault(ctx context.Context, s *snapshot.Snapshot) (string
 	footers, err := parquet.ReadFooters(ctx, t.access.store, paths)
 	if err != nil {
 		return "", err
+	}
+	// Either reader needs the footers next. All are kept before any fault, so that alike files share one schema.
+	for i, file := range s.Files {
+		s.Files[i].Written = cmp.Or(file.Written, footers[file.Path].Written)
 	}
 	for _, file := range s.Files {
 		written := footers[file.Path].Written
