@@ -124,7 +124,7 @@ func (s *session) readFooters(ctx context.Context, of *snapshot.Snapshot, pieces
 			*written = footer.Written
 		}
 	}
-	if err != nil && parquet.IsMissing(err) {
+	if parquet.IsMissing(err) {
 		return fmt.Errorf("%w; it is part of %s, so it may have been vacuumed or expired", err, of.Pin)
 	}
 	return err

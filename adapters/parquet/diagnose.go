@@ -96,6 +96,9 @@ func Diagnose(ctx context.Context, store *storage.Store, paths []string) error {
 
 // IsMissing reports whether an error is about a file that is not there.
 func IsMissing(err error) bool {
+	if err == nil {
+		return false
+	}
 	return errors.Is(err, fs.ErrNotExist) || strings.Contains(err.Error(), "No files found") ||
 		strings.Contains(err.Error(), "404")
 }
