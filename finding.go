@@ -85,11 +85,11 @@ func (r *Result) explain(ctx context.Context, progress func(Progress)) error {
 func (r *Result) readFindings(ctx context.Context, steps []planner.FindingStep) error {
 	for _, step := range steps {
 		r.tuneSpark(ctx, step.ReadsSides)
-		err := r.session.runner.Exec(ctx, step.SQL)
-		if r.tuneSpark(ctx, false); err != nil {
+		if err := r.session.runner.Exec(ctx, step.SQL); err != nil {
 			return err
 		}
 	}
+	r.tuneSpark(ctx, false)
 	if len(steps) <= 1 {
 		return nil
 	}

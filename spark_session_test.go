@@ -208,7 +208,7 @@ func TestSparkDropsItsCacheAfterACancellation(t *testing.T) {
 	r.cut()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if _, after, _ := strings.Cut(r.sent.String(), "TABLE differing_rows"); !strings.Contains(after, "DROP VIEW IF EXISTS differing_rows") {
+	if _, after, _ := strings.Cut(r.sent.String(), "CACHE LAZY TABLE differing_rows"); !strings.Contains(after, "DROP VIEW IF EXISTS differing_rows") {
 		t.Error("the cached differences were not dropped")
 	}
 }

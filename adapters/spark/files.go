@@ -47,6 +47,15 @@ func fileOptions(pattern string, recursive bool) map[string]string {
 	return map[string]string{"path": pattern, "recursiveFileLookup": strconv.FormatBool(recursive)}
 }
 
+// exists reports whether a pattern matches any file or folder.
+func (c *Conn) exists(ctx context.Context, pattern string) (bool, error) {
+	_, err := c.view(ctx, reader{Format: "binaryFile", Options: fileOptions(pattern, true)})
+	if failedWith(err, "PATH_NOT_FOUND") {
+		return false, nil
+	}
+	return err == nil, err
+}
+
 // FolderFormat says whether a path is the folder of a Delta or an Iceberg table. For any other it returns Parquet.
 func (c *Conn) FolderFormat(ctx context.Context, path string) (snapshot.Format, error) {
 	path, err := c.Locate(path)
@@ -57,8 +66,7 @@ func (c *Conn) FolderFormat(ctx context.Context, path string) (snapshot.Format, 
 		format snapshot.Format
 		sign   string
 	}{{snapshot.Delta, "/_delta_log"}, {snapshot.Iceberg, "/metadata/*.metadata.json*"}} {
-		_, err := c.view(ctx, reader{Format: "binaryFile", Options: fileOptions(sql.EscapeHadoopGlob(path)+table.sign, true)})
-		if !failedWith(err, "PATH_NOT_FOUND") {
+		if found, err := c.exists(ctx, sql.EscapeHadoopGlob(path)+table.sign); found || err != nil {
 			return table.format, err
 		}
 	}

@@ -37,12 +37,12 @@ func (c *Conn) checkSubfolders(ctx context.Context, folder string, deepest int) 
 	pattern := sql.EscapeHadoopGlob(folder)
 	for range deepest - depth(folder) {
 		pattern += "/*"
-		_, err := c.view(ctx, reader{Format: "binaryFile", Options: fileOptions(pattern+"/_delta_log", true)})
-		if err == nil {
-			return fmt.Errorf("%s holds a Delta table, whose files are not all live rows; name the table itself", folder)
-		}
-		if !failedWith(err, "PATH_NOT_FOUND") {
+		found, err := c.exists(ctx, pattern+"/_delta_log")
+		if err != nil {
 			return err
+		}
+		if found {
+			return fmt.Errorf("%s holds a Delta table, whose files are not all live rows; name the table itself", folder)
 		}
 	}
 	return nil

@@ -50,6 +50,10 @@ func (s session) writeParquet(folder, query string) {
 	s.run(fmt.Sprintf("INSERT OVERWRITE DIRECTORY '$DIR/%s' USING parquet %s", folder, query))
 }
 
+func (s session) parquetAt(path string) (*snapshot.Snapshot, error) {
+	return s.Files(s.t.Context(), snapshot.Parquet, filepath.Join(s.dir, path))
+}
+
 func (s session) pin(format snapshot.Format, name, at string) (*snapshot.Snapshot, error) {
 	table, err := s.Load(s.t.Context(), format, name)
 	if err != nil {
@@ -120,56 +124,50 @@ func TestLostSessionIsNotReplacedInSilence(t *testing.T) {
 
 func TestParquetFolders(t *testing.T) {
 	s := newSession(t)
-	files := func(path string) (*snapshot.Snapshot, error) {
-		return s.Files(t.Context(), snapshot.Parquet, filepath.Join(s.dir, path))
-	}
 	s.writeParquet("parts/day=007", "SELECT 1 AS id")
 	s.writeParquet("parts/day=8", "SELECT 2 AS id, map('a', array(1.5)) AS `late one`")
-	found, err := files("parts")
+	found, err := s.parquetAt("parts")
 	wantColumns(t, found, err, `id INTEGER, "late one" MAP(VARCHAR, DECIMAL(2,1)[]), day VARCHAR`)
 
 	s.writeParquet("parts/stray", "SELECT 3 AS id")
-	if found, err = files("parts"); err == nil {
+	if found, err = s.parquetAt("parts"); err == nil {
 		t.Fatalf("a file outside the partitions would go unread: %+v", found.Served)
 	}
 
 	s.writeParquet("d1", "SELECT 1 AS matched")
-	found, err = files("d[1]")
+	found, err = s.parquetAt("d[1]")
 	wantColumns(t, found, err, "matched INTEGER")
 	if err := os.Rename(filepath.Join(s.dir, "parts", "stray"), filepath.Join(s.dir, "d[1]")); err != nil {
 		t.Fatal(err)
 	}
-	found, err = files("d[1]")
+	found, err = s.parquetAt("d[1]")
 	wantColumns(t, found, err, "id INTEGER")
 
-	_, err = files("missing")
+	_, err = s.parquetAt("missing")
 	wantError(t, err, "finds nothing at")
-	_, err = files("d1/_SUCCESS")
+	_, err = s.parquetAt("d1/_SUCCESS")
 	wantError(t, err, "no file that Spark reads")
 }
 
 func TestPatternsThatSparkReadsOtherwiseAreRefused(t *testing.T) {
 	s := newSession(t)
-	files := func(path string) (*snapshot.Snapshot, error) {
-		return s.Files(t.Context(), snapshot.Parquet, filepath.Join(s.dir, path))
-	}
 	s.writeParquet("_out/a", "SELECT 1 AS id")
 	s.writeParquet("_out/_temporary", "SELECT 2 AS id")
-	found, err := files("_out/a*/*.parquet")
+	found, err := s.parquetAt("_out/a*/*.parquet")
 	wantColumns(t, found, err, "id INTEGER")
 	for pattern, want := range map[string]string{
 		"_out/**/*.parquet": "only one depth of folders",
 		"_out/*/*.parquet":  "/_out/_temporary/part-",
 		"_out/*":            "/_out/_temporary/part-",
 	} {
-		_, err := files(pattern)
+		_, err := s.parquetAt(pattern)
 		wantError(t, err, want)
 	}
 
 	if err := os.WriteFile(filepath.Join(s.dir, "_out", "a", "empty.parquet"), nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	_, err = files("_out/a")
+	_, err = s.parquetAt("_out/a")
 	if want := "file:" + s.dir + "/_out/a/empty.parquet is not a Parquet file"; !strings.HasPrefix(fmt.Sprint(err), want) {
 		t.Errorf("got %v", err)
 	}
