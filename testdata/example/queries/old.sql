@@ -1,0 +1,1 @@
+SELECT status, sum(amount) AS revenue FROM orders GROUP BY status;
