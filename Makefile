@@ -4,7 +4,7 @@ export AWS_EC2_METADATA_DISABLED := true
 
 SHELL_SCRIPTS = $(shell git grep -lI '^.!/usr/bin/env bash')
 
-.PHONY: build build-duckdb-1 build-duckdb-2 demo test test-all test-race lint dist bench clean
+.PHONY: build build-duckdb-1 build-duckdb-2 demo test test-python test-all test-race lint docs dist wheel bench clean
 
 # DUCKDB=2 links DuckDB 2.0 in place of 1.5, through a copy of go.mod that names that release of the driver.
 DUCKDB ?= 1
@@ -28,6 +28,10 @@ demo: build
 test:
 	go test ./...
 
+test-python: build
+	scripts/setup python
+	LAKEDIFF_BINARY="$(abspath $(BINARY))" "$(LAKEDIFF_TOOLS)/venv/bin/python" -m pytest
+
 # Adds the long tests, and those against real writers, servers, Spark and a browser. One package at a time, since each may start Spark.
 test-all:
 	scripts/setup
@@ -46,11 +50,19 @@ lint:
 	"$(LAKEDIFF_TOOLS)/venv/bin/ruff" check .
 	"$(LAKEDIFF_TOOLS)/venv/bin/ruff" format --check .
 	"$(LAKEDIFF_TOOLS)/venv/bin/mypy"
+	"$(LAKEDIFF_TOOLS)/venv/bin/mypy" --config-file scripts/mypy.ini
 	"$(LAKEDIFF_TOOLS)/conda/bin/shellcheck" $(SHELL_SCRIPTS)
 	PATH="$(LAKEDIFF_TOOLS)/conda/bin:$$PATH" actionlint
 
+docs:
+	scripts/setup docs
+	"$(LAKEDIFF_TOOLS)/docs/bin/mkdocs" build
+
 dist:
 	scripts/dist
+
+wheel:
+	python3 -m pip wheel --no-deps --wheel-dir dist .
 
 bench:
 	scripts/bench

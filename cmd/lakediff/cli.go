@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,10 +76,14 @@ func execute(ctx context.Context, console *console, args []string) error {
 	return spelledAsFlags(parsed, parsed.Run(file))
 }
 
+// release is set by the linker in a wheel's binary, so that the command and the package name one version.
+var release string
+
 func version() string {
-	release := "(devel)"
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		release = build.Main.Version
+	var module string
+	if build, ok := debug.ReadBuildInfo(); ok {
+		module = build.Main.Version
 	}
-	return fmt.Sprintf("lakediff %s, DuckDB %s, SQL program version %v", release, lakediff.DuckDBVersion, lakediff.ProgramVersion)
+	return fmt.Sprintf("lakediff %s, DuckDB %s, SQL program version %v",
+		cmp.Or(release, module, "(devel)"), lakediff.DuckDBVersion, lakediff.ProgramVersion)
 }
