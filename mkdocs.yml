@@ -1,0 +1,90 @@
+site_name: lakediff
+site_description: Compare two datasets down to the cell
+site_url: !ENV [LAKEDIFF_SITE_URL, null]
+site_dir: .build/site
+
+strict: true
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+hooks: [scripts/site_hook.py]
+plugins: [search]
+
+# The site asks no other host for anything. So it has no web font, and no repo_url, for which the theme would call GitHub.
+extra:
+  source_url: !ENV [LAKEDIFF_SOURCE_URL, "https://github.com/lakediff/lakediff/blob/main"]
+
+theme:
+  name: material
+  font: false
+  icon:
+    logo: material/table-search
+  features: [content.code.copy, navigation.footer, navigation.sections, search.highlight, search.suggest]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: teal
+      toggle: {icon: material/weather-night, name: Use dark colours}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: teal
+      toggle: {icon: material/weather-sunny, name: Use light colours}
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - sane_lists
+  - tables
+  - toc:
+      permalink: true
+      # These are the anchors that GitHub makes, so one link works in both places.
+      slugify: !!python/object/apply:pymdownx.slugs.slugify {kwds: {case: lower}}
+
+nav:
+  - index.md
+  - install.md
+  - Guides:
+      - review.md
+      - sign-off.md
+      - incident.md
+      - ci.md
+      - testing.md
+      - dbt.md
+      - recipes.md
+      - switching.md
+  - Reference:
+      - Comparing:
+          - command-line.md
+          - comparison.md
+          - pairing.md
+          - computed-columns.md
+          - reports.md
+          - preview.md
+          - many-tables.md
+          - configuration.md
+      - Sources:
+          - sources.md
+          - delta.md
+          - iceberg.md
+          - text-files.md
+          - workbooks.md
+          - queries.md
+          - databases.md
+          - storage.md
+      - Tables over time:
+          - history.md
+          - repair.md
+          - migrations.md
+      - From a program:
+          - python.md
+          - library.md
+          - sql-program.md
+      - Large data:
+          - performance.md
+          - spark.md
+      - The project:
+          - architecture.md
+          - compatibility.md
