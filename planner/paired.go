@@ -135,6 +135,11 @@ func (b pairedBatch) IsSame(column *Node) bool {
 	return !slices.ContainsFunc(b.Scans, func(s PairedScan) bool { _, same := s.Same[column]; return !same })
 }
 
+// OpenKey lists the parts of the key that are not proven equal.
+func (b pairedBatch) OpenKey() []Key {
+	return slices.DeleteFunc(slices.Clone(b.Plan.Key), func(key Key) bool { return b.IsSame(key.Chain[0]) })
+}
+
 func (p *Program) addPairs() {
 	if p.Paired == nil {
 		return

@@ -1,17 +1,17 @@
 package parquet
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
-	"sync"
 
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
+
+	"github.com/lakediff/lakediff/internal/samebytes"
 )
 
 // Layout says where the column chunks of a local file lie.
@@ -82,7 +82,7 @@ func (g *RowGroup) SameColumn(ctx context.Context, column int, other *RowGroup, 
 		return 0, false
 	}
 	for i, c := range chunks {
-		if !sameSections(ctx, c.bytes, otherChunks[i].bytes) || !c.holdsItsValues(ctx) {
+		if !samebytes.InSections(ctx, c.bytes, otherChunks[i].bytes) || !c.holdsItsValues(ctx) {
 			return 0, false
 		}
 		size += c.size
@@ -117,20 +117,4 @@ func (g *RowGroup) chunks(leaves []int) (chunks []chunk) {
 		})
 	}
 	return chunks
-}
-
-var blocks = sync.Pool{New: func() any { return new([2][128 << 10]byte) }}
-
-func sameSections(ctx context.Context, a, b *io.SectionReader) bool {
-	buffers := blocks.Get().(*[2][128 << 10]byte)
-	defer blocks.Put(buffers)
-	for at := int64(0); at < a.Size(); at += int64(len(buffers[0])) {
-		size := min(a.Size()-at, int64(len(buffers[0])))
-		_, errA := a.ReadAt(buffers[0][:size], at)
-		_, errB := b.ReadAt(buffers[1][:size], at)
-		if errors.Join(errA, errB, ctx.Err()) != nil || !bytes.Equal(buffers[0][:size], buffers[1][:size]) {
-			return false
-		}
-	}
-	return true
 }

@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -9,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/lakediff/lakediff/adapters/storage"
+	"github.com/lakediff/lakediff/internal/samebytes"
 	"github.com/lakediff/lakediff/internal/snapshot"
 )
 
@@ -83,27 +83,16 @@ func sameBytes(ctx context.Context, a, b string) (same bool, err error) {
 		return true, nil
 	}
 	var files [2]*os.File
+	var sizes [2]int64
 	for i, path := range []string{a, b} {
 		if files[i], err = os.Open(path); err != nil {
 			return false, storage.FileError(path, err)
 		}
 		defer func() { err = errors.Join(err, files[i].Close()) }()
-	}
-	var blocks [2][128 << 10]byte
-	for ctx.Err() == nil {
-		var read [2]int
-		for i, file := range files {
-			read[i], err = io.ReadFull(file, blocks[i][:])
-			if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-				return false, storage.FileError(file.Name(), err)
-			}
-		}
-		if !bytes.Equal(blocks[0][:read[0]], blocks[1][:read[1]]) {
-			return false, nil
-		}
-		if read[0] < len(blocks[0]) {
-			return true, nil
+		if sizes[i], err = files[i].Seek(0, io.SeekEnd); err != nil {
+			return false, storage.FileError(path, err)
 		}
 	}
-	return false, context.Cause(ctx)
+	// What cannot be read is not the same, and is left for the engine to complain of.
+	return sizes[0] == sizes[1] && samebytes.InFiles(ctx, files[0], files[1], sizes[0]), context.Cause(ctx)
 }

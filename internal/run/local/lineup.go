@@ -115,11 +115,15 @@ func (a aligner) linesUp(ctx context.Context, s planner.Stretch) bool {
 	if len(columns) > 3 {
 		columns = []planner.StoredColumn{columns[0], columns[len(columns)/2], columns[len(columns)-1]}
 	}
+	// The bytes are quicker to ask than a sample, which has to be decoded.
+	if a.markSame(ctx, &s, planner.StoredColumns{ReadAlike: columns}) == nil && len(s.Same) == len(columns) {
+		return len(columns) > 0
+	}
 	for _, column := range columns {
 		left.Columns = append(left.Columns, s.Left.Written.Columns[column.Left].SQLName())
 		right.Columns = append(right.Columns, s.Right.Written.Columns[column.Right].SQLName())
 	}
-	return left.Columns != nil && parquet.MostlyAgree(ctx, a.store, left, right)
+	return parquet.MostlyAgree(ctx, a.store, left, right)
 }
 
 // markSame compares the bytes of each column, if the stretch is a whole row group on both sides.
