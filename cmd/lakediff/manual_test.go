@@ -29,7 +29,11 @@ func manual(t *testing.T) map[string]string {
 	return pages
 }
 
-var consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
+var (
+	consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
+	// A command goes on past each line that ends in a backslash.
+	shellCommand = regexp.MustCompile(`^(?:.*\\\n)*.*`)
+)
 
 // TestManualExamples runs each console block in a copy of testdata/example, which also has a link to testdata.
 // A command's output must be what the page shows.
@@ -45,7 +49,8 @@ func TestManualExamples(t *testing.T) {
 		}
 		for _, block := range consoleBlock.FindAllStringSubmatch(page, -1) {
 			for _, example := range strings.Split("\n"+block[1], "\n$ ")[1:] {
-				line, want, _ := strings.Cut(example, "\n")
+				line := shellCommand.FindString(example)
+				want := example[len(line):]
 				command := exec.CommandContext(t.Context(), "sh", "-c", strings.TrimPrefix(line, "./"))
 				command.Dir, command.Env = folder, append(os.Environ(), "LAKEDIFF_OFFLINE=1", "LAKEDIFF_EXTENSION_DIR=", "HOME="+folder)
 				got, err := command.CombinedOutput()

@@ -12,7 +12,7 @@ import (
 	"github.com/lakediff/lakediff/internal/testenv"
 )
 
-// TestSignOffGuide runs the command of the guide against a real server and catalog, and expects the report that it shows.
+// TestSignOffGuide runs the comparisons of the guide against a real server and catalog, and expects the reports that it shows.
 func TestSignOffGuide(t *testing.T) {
 	uri, folder, root := testenv.Postgres(t), t.TempDir(), testenv.Root()
 	testenv.Extensions(t)
@@ -30,25 +30,37 @@ func TestSignOffGuide(t *testing.T) {
 		output, err := command.CombinedOutput()
 		return string(output), codeOf(err)
 	}
-	psql := []string{testenv.Tool(t, "conda/bin/psql"), "--no-psqlrc", "--set=ON_ERROR_STOP=1"}
-	for _, step := range [][]string{
-		append(psql[:3:3], "--command=CREATE DATABASE shop", "postgres"),
-		append(psql[:3:3], "--file="+filepath.Join(root, "testdata", "signoff", "shop.sql"), "shop"),
-		{testenv.Tool(t, "venv/bin/python"), filepath.Join(root, "scripts", "fixtures", "iceberg_shop.py")},
-	} {
-		if output, code := run(step[0], step[1:]...); code != 0 {
-			t.Fatalf("%s: %s", step, output)
+	prepare := func(name string, args ...string) {
+		if output, code := run(name, args...); code != 0 {
+			t.Fatalf("%s %s: %s", name, args, output)
 		}
 	}
+	psql, python := testenv.Tool(t, "conda/bin/psql"), testenv.Tool(t, "venv/bin/python")
+	migration := filepath.Join(root, "scripts", "fixtures", "iceberg_shop.py")
+	prepare(psql, "--no-psqlrc", "--command=CREATE DATABASE shop", "postgres")
+	prepare(psql, "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--file="+filepath.Join(root, "testdata", "signoff", "shop.sql"), "shop")
+	prepare(python, migration)
 
 	guide := manual(t)[filepath.Join(root, "docs", "sign-off.md")]
-	blocks := regexp.MustCompile("(?s)```(?:sh|text)\n(.*?)```").FindAllStringSubmatch(guide, 2)
-	report, code := run("sh", "-c", blocks[0][1])
-	if !strings.Contains(report, blocks[1][1]) || code != exitDifferent {
-		t.Errorf("exit code %d, and the guide shows another report than this:\n%s", code, report)
+	steps := regexp.MustCompile("(?s)```sh\n(lakediff .*?)```.*?```text\n(.*?)```").FindAllStringSubmatch(guide, -1)
+	if len(steps) != 3 {
+		t.Fatalf("the guide has %d comparisons", len(steps))
 	}
-	page, err := os.ReadFile(filepath.Join(folder, "signoff.html"))
-	if err != nil || !strings.Contains(string(page), "order_items") || strings.Contains(string(page)+report, "@example.") {
-		t.Errorf("the page lacks a table, or an address is not masked: %v", err)
+	follow := func(step []string, wantCode int) {
+		report, code := run("sh", "-c", step[1])
+		if !strings.Contains(report, step[2]) || code != wantCode || strings.Contains(report, "@example.") {
+			t.Errorf("%s: exit code %d, and the guide shows another report than this, or an address is not masked:\n%s", step[1], code, report)
+		}
+	}
+	follow(steps[0], exitDifferent)
+	steps[1][1] = strings.TrimSpace(steps[1][1]) + " -o - -o faults.html"
+	follow(steps[1], exitDifferent)
+	prepare(python, migration, "--mended")
+	follow(steps[2], exitSame)
+	for _, name := range []string{"faults.html", "signoff.html"} {
+		page, err := os.ReadFile(filepath.Join(folder, name))
+		if err != nil || !strings.Contains(string(page), "order_items") || strings.Contains(string(page), "@example.") {
+			t.Errorf("%s lacks a table, or an address is not masked: %v", name, err)
+		}
 	}
 }
