@@ -59,7 +59,8 @@ func parseTolerance(text string) (Tolerance, error) {
 // IsSet reports whether there is any tolerance.
 func (t Tolerance) IsSet() bool { return t.Amount != nil || t.Share != nil || t.Nanos != nil }
 
-// with lays a tolerance over one that is no more specific. An amount and a share for one path both hold.
+// with lays a tolerance over one that is no more specific.
+// An amount and a share for one path are both kept, and either suffices.
 func (t Tolerance) with(over Tolerance) Tolerance {
 	// Untyped text can hold both numbers and times.
 	if over.Nanos != nil {
