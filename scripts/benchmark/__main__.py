@@ -8,13 +8,13 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from . import layout, measure, postgres, report, s3, spark, tools
+from . import layout, measure, postgres, release, report, s3, spark, tools
 from .process import Caps
 from .scenarios import Scenario, scenarios
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
-PEERS = (*tools.PEERS, postgres.RELADIFF)
+PEERS = (*tools.PEERS, postgres.RELADIFF, release.NAME)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -69,6 +69,12 @@ def generate(venv: Path, folder: Path, rows: int, scenario: Scenario) -> None:
     subprocess.run(command, env={**os.environ, "RUST_LOG": "error"}, check=True)
 
 
+def peer(name: str, venv: Path, work: tools.Work) -> tools.Contender:
+    if name == release.NAME:
+        return tools.lakediff(name, release.binary(ROOT, venv.parent), work)
+    return postgres.reladiff(venv, work) if name == postgres.RELADIFF else tools.peer(name, venv, work)
+
+
 def entries(scenario: Scenario, binary: Path, venv: Path, options: argparse.Namespace) -> list[measure.Entry]:
     ours = [tools.lakediff("lakediff", binary, scenario.work)]
     if scenario.baseline:
@@ -77,11 +83,7 @@ def entries(scenario: Scenario, binary: Path, venv: Path, options: argparse.Name
         ours.append(tools.floor(venv, scenario.work))
     if scenario.on_postgres and not scenario.peers:
         ours.append(postgres.copy_out(venv, scenario.work))
-    peers = [
-        postgres.reladiff(venv, scenario.work) if name == postgres.RELADIFF else tools.peer(name, venv, scenario.work)
-        for name in scenario.peers
-        if name in options.peers
-    ]
+    peers = [peer(name, venv, scenario.work) for name in scenario.peers if name in options.peers]
     our_caps, peer_caps = Caps(float("inf"), options.max_gb), Caps(options.peer_seconds, options.max_gb)
     return [measure.Entry(contender, options.repeat, our_caps) for contender in ours] + [
         measure.Entry(contender, options.peer_repeat or options.repeat, peer_caps) for contender in peers

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from . import layout
+from . import layout, release
 from .postgres import COPY_OUT, RELADIFF
 from .s3 import BUCKET
 from .tools import PEERS, Counts, Work
@@ -102,9 +102,8 @@ def scenarios(rows: int, folder: Path) -> dict[str, Scenario]:
     def against_floor(about: str, work: Work, times: float) -> Scenario:
         return Scenario(about, work, [Within(times, "floor")], floor=True)
 
-    def against_full_scan(about: str, work: Work, times: float) -> Scenario:
-        plain = ("--full-scan", replace(work, flags=(*work.flags, "--full-scan")))
-        return Scenario(about, work, [Within(times, "baseline")], floor=True, baseline=plain)
+    def against_release(about: str, work: Work, times: float) -> Scenario:
+        return Scenario(about, work, [Within(times, release.NAME)], (release.NAME,), floor=True)
 
     def pair(name: str, changed: int) -> Work:
         return Work(f"{name}-a.parquet", f"{name}-b.parquet", Counts(0, 0, changed))
@@ -192,10 +191,10 @@ def scenarios(rows: int, folder: Path) -> dict[str, Scenario]:
         ),
         "one-column": against_floor("one of 8 columns changed in every row", pair("eight", rows), 4),
         "one-of-300": against_floor("the same of 300 columns", pair("300", layout.rows_of_300(rows)), 4),
-        "every-cell": against_full_scan(
+        "every-cell": against_release(
             "every cell changed", Work("a.parquet", "every-cell.parquet", Counts(0, 0, rows)), 0.25
         ),
-        "csv-no-key": against_full_scan(
+        "csv-no-key": against_release(
             "two CSV files with no key", Work("a.csv", "b.csv", without_key(edits(layout.csv_rows(rows))), key=""), 0.35
         ),
         "long-texts": Scenario("100,000 texts of 10 KB, a limit of 1 GB", texts, [Memory(1.5)]),
