@@ -14,11 +14,8 @@ import (
 	"github.com/lakediff/lakediff/adapters/duckdb"
 	"github.com/lakediff/lakediff/internal/engine"
 	"github.com/lakediff/lakediff/internal/fault"
-	"github.com/lakediff/lakediff/internal/option"
 	"github.com/lakediff/lakediff/internal/output"
 	"github.com/lakediff/lakediff/internal/run"
-	"github.com/lakediff/lakediff/internal/schema"
-	"github.com/lakediff/lakediff/internal/side"
 	"github.com/lakediff/lakediff/planner"
 )
 
@@ -43,11 +40,14 @@ func (b *Backend) Export(ctx context.Context, program *planner.Program, target s
 	return e.exportFolder(ctx, target)
 }
 
-func (e export) writeRelations(ctx context.Context, template, path, target string) error {
-	relations := run.Relations
+func (e export) relations() []string {
 	if e.program.Findings == nil {
-		relations = run.Relations[:len(run.Relations)-1]
+		return run.Relations[:len(run.Relations)-1]
 	}
+	return run.Relations
+}
+
+func (e export) writeRelations(ctx context.Context, template string, relations any, path, target string) error {
 	_, err := e.probeAttached(ctx, template, map[string]any{"Path": path, "Relations": relations})
 	if refused := (*fs.PathError)(nil); errors.As(err, &refused) {
 		err = refused.Err // The draft's name means nothing to the user.
@@ -74,7 +74,7 @@ func (e export) exportDatabase(ctx context.Context, target string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, draft.Discard()) }()
-	if err := e.writeRelations(ctx, "export_database", draft.Path, target); err != nil {
+	if err := e.writeRelations(ctx, "export_database", e.relations(), draft.Path, target); err != nil {
 		return err
 	}
 	return draft.Publish()
@@ -99,9 +99,6 @@ func (e export) checkIsExport(ctx context.Context, target string) error {
 }
 
 func (e export) exportFolder(ctx context.Context, target string) (err error) {
-	if err := e.checkFitsParquet(); err != nil {
-		return err
-	}
 	info, missing := os.Stat(target)
 	if missing == nil && !info.IsDir() {
 		return fmt.Errorf("cannot write %s: it is a file; name a folder, or a file that ends in .duckdb", target)
@@ -126,7 +123,7 @@ func (e export) exportFolder(ctx context.Context, target string) (err error) {
 	if err := os.Mkdir(draft.Path, 0o777); err != nil {
 		return err
 	}
-	if err := e.writeRelations(ctx, "export_parquet", draft.Path, target); err != nil {
+	if err := e.writeParquet(ctx, draft.Path, target); err != nil {
 		return err
 	}
 	// A new folder appears at once. One that exists may hold other files.
@@ -145,20 +142,6 @@ func replaceFiles(from string, files []string) error {
 		}
 		if err != nil {
 			return err
-		}
-	}
-	return nil
-}
-
-// checkFitsParquet refuses the integers that the engine would write as doubles.
-func (e export) checkFitsParquet() error {
-	wide := func(t schema.Type) bool { return t.Kind == schema.Integer && t.Bits > 64 }
-	for _, side := range side.Both {
-		for _, column := range e.program.Shown(side) {
-			if column.On(side).Shown.Contains(wide) {
-				return fault.Errorf("%s: Parquet has no type for the 128-bit integers in %s", option.Export, column.Path).
-					Advise("export to a .duckdb file")
-			}
 		}
 	}
 	return nil
