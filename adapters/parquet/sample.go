@@ -6,11 +6,11 @@ import (
 	"github.com/lakediff/lakediff/adapters/storage"
 )
 
-// Sample is some columns of a file, in every so many rows from First up to End.
+// Sample is some columns of a file, in so many Rows from First on, which are Step apart.
 type Sample struct {
-	Path             string
-	Columns          []string
-	First, End, Step int64
+	Path              string
+	Columns           []string
+	First, Rows, Step int64
 }
 
 // MostlyAgree reports whether most rows of two samples are spelled alike, place by place. It serves only for a guess.

@@ -15,8 +15,9 @@ import (
 	"github.com/lakediff/lakediff/planner"
 )
 
-// sampledRows is how many rows show whether a stretch lines up. They are spread over it, since some writers shuffle batches.
-const sampledRows = 100
+// sampledRows is how many rows show whether a stretch lines up. Since some writers shuffle batches, they are spread over
+// as much of it as is quick to decode.
+const sampledRows, sampledSpan = 100, 150_000
 
 // aligner finds the rows that lie in the same order on both sides. Whatever it cannot read, it leaves to the join.
 type aligner struct {
@@ -107,8 +108,9 @@ func (a aligner) countLined(ctx context.Context, lineup []planner.Stretch) int {
 }
 
 func (a aligner) linesUp(ctx context.Context, s planner.Stretch) bool {
+	rows := min(s.Rows, sampledRows)
 	sample := func(of planner.Side) parquet.Sample {
-		return parquet.Sample{Path: s.On(of).Path, First: s.On(of).First, End: s.End(of), Step: s.Rows/sampledRows + 1}
+		return parquet.Sample{Path: s.On(of).Path, First: s.On(of).First, Rows: rows, Step: min(s.Rows, sampledSpan) / rows}
 	}
 	left, right := sample(planner.Left), sample(planner.Right)
 	columns := a.storedIn(s).PairedBy
