@@ -62,6 +62,14 @@ func (f *Findings) segmentColumns() (columns []SegmentColumn) {
 	return columns
 }
 
+// DenseKey is the key if it is an integer with few gaps, so that a range of it leaves out no more rows than numbers.
+func (f *Findings) DenseKey() *Node {
+	if f.Dense == nil {
+		return nil
+	}
+	return f.RangeBy
+}
+
 // SegmentValuesOf lists the values that a segment can name in a left row.
 func (f *Findings) SegmentValuesOf(row SideRow, ifCommon bool) (values []Dimension) {
 	for _, column := range f.SegmentColumns {

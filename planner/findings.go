@@ -2,7 +2,6 @@ package planner
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/lakediff/lakediff/internal/schema"
 )
@@ -17,17 +16,17 @@ const (
 	maxDimensions    = 16
 	maxRenameColumns = 16
 	maxIdentity      = 8
-)
 
-// Counts are what the comparison found. InOneColumn counts the changed cells of the most changed column.
-type Counts struct{ Added, Removed, InOneColumn int64 }
+	// largeSide is the number of rows past which a side's first ones decide which of its columns are worth reading.
+	largeSide = 100_000
+)
 
 // Findings is what the templates of the findings see.
 type Findings struct {
 	*Plan
 	Kinds                        LeafKinds
 	MinPattern, MinConcentration int
-	MaxCauses                    int
+	MaxCauses, LargeSide         int
 	MinCover                     float64
 	SegmentColumns               []SegmentColumn
 	Settable                     []SettableColumn
@@ -35,106 +34,19 @@ type Findings struct {
 	Remediable                   []RemediableColumn
 }
 
-// FindingStep is a step that explains the differences. It finds nothing where Needed is false, so a run that skips
-// it gives what the printed script does.
-type FindingStep struct {
-	Step
-	Needed func(Counts) bool
-	// ReadsSides is set if the step reads more than the differences.
-	ReadsSides bool
-}
-
-// addFindings writes the steps that fill diff_findings. The first only makes it, and is always needed.
-func (p *Program) addFindings() {
-	if p.Options.SkipFindings || p.Options.SchemaOnly {
-		return
-	}
+func (p *Program) findings() *Findings {
 	f := &Findings{
 		Plan: p.Plan, Kinds: p.leafKinds(), MinPattern: minPattern, MinConcentration: minConcentration, MaxCauses: maxCauses,
-		MinCover: minCover, KeyRemedies: p.keyRemedies(), Remediable: p.remediableColumns(), Settable: p.settableColumns(),
+		LargeSide: largeSide, MinCover: minCover,
+		KeyRemedies: p.keyRemedies(), Remediable: p.remediableColumns(), Settable: p.settableColumns(),
 	}
 	f.SegmentColumns = f.segmentColumns()
-	var steps []FindingStep
-	add := func(template string, data any, needed func(Counts) bool) {
-		step := FindingStep{Step: Step{SQL: p.render(template, data)}, Needed: needed}
-		steps = append(steps, step)
-	}
-	store := func(table string, needed func(Counts) bool) {
-		steps = append(steps, FindingStep{Step: p.store(Step{}, Table{Name: table, Small: true}, table, f), Needed: needed})
-	}
-	addScan := func(template string, data any, needed func(Counts) bool) {
-		add(template, data, needed)
-		steps[len(steps)-1].ReadsSides = true
-	}
-	always := func(Counts) bool { return true }
-	unmatched := func(c Counts) bool { return c.Added > 0 && c.Removed > 0 }
-	if len(p.Key) > 0 {
-		concentrates, segments := p.ChecksKeys() && len(f.Dimensions()) > 0, len(f.SegmentColumns) > 0
-		severalCells := func(c Counts) bool { return c.InOneColumn >= minPattern }
-		manyOfAKind := func(c Counts) bool {
-			return concentrates && max(c.Added, c.Removed, c.InOneColumn) >= minConcentration
-		}
-		either := func(c Counts) bool { return severalCells(c) || manyOfAKind(c) }
-		add("finding_cells", f, either)
-		store("finding_paths", either)
-		store("finding_sample", either)
-		store("finding_scales", either)
-		store("finding_guesses", either)
-		steps = append(steps, FindingStep{Step: p.store(Step{}, Table{Name: "finding_fits"}, "finding_fits", f), Needed: either})
-		store("finding_causes", either)
-		add("finding_cause_cells", f, either)
-		if segments {
-			add("finding_members_view", f, either)
-			store("finding_members", either)
-			store("finding_conditions", either)
-		}
-		if concentrates {
-			store("finding_values", either)
-		}
-		if concentrates || segments {
-			add("note_dimensions", f, either)
-			store("finding_usual", either)
-			steps[len(steps)-1].ReadsSides = true
-		}
-		if segments {
-			store("finding_segments", severalCells)
-		}
-		store("finding_places", severalCells)
-		add("finding_patterns", f, severalCells)
-		if concentrates {
-			add("finding_concentration", f, manyOfAKind)
-		}
-		if len(f.Remediable) > 0 {
-			add("finding_remedies", f, severalCells)
-		}
-		if p.CellSample != nil {
-			add("finding_estimates", f, severalCells)
-		}
-		if len(f.KeyRemedies) > 0 {
-			store("finding_near_keys", unmatched)
-			addScan("finding_key_remedy", f, unmatched)
-		}
-	} else if search := p.KeySearch(); len(search.Columns) > 0 {
-		addScan("finding_key", search, unmatched)
-	}
-	if len(f.OneSided(Left)) > 0 && len(f.OneSided(Right)) > 0 && len(f.Identity()) > 0 {
-		addScan("finding_rename", f, always)
-	}
-	if pairs := p.NamesThatWouldMatch(); len(pairs) > 0 {
-		add("finding_names", pairs, always)
-	}
+	return f
+}
 
-	p.Findings = []FindingStep{{Step: Step{SQL: p.render("findings", f)}, Needed: always}}
-	var statements strings.Builder
-	for _, step := range steps {
-		statements.WriteString(step.SQL)
-	}
-	if macros := p.macros(statements.String()); macros != "" {
-		p.Findings = append(p.Findings, FindingStep{Step: Step{SQL: macros}, Needed: func(c Counts) bool {
-			return slices.ContainsFunc(steps, func(step FindingStep) bool { return step.Needed(c) })
-		}})
-	}
-	p.Findings = append(p.Findings, steps...)
+// LooksAhead reports whether the first rows of the left side are read, in the hope of sparing a scan of all.
+func (f *Findings) LooksAhead() bool {
+	return len(f.SegmentColumns) > 0 && !f.hasAtMost(f.Sources[0], largeSide)
 }
 
 // leafPaths lists the paths of the compared scalars that pass the test.

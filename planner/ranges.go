@@ -110,6 +110,9 @@ func splitRanges(spans []snapshot.Span, perRange int64) []Range {
 // Interval is the integers from Min to Max.
 type Interval struct{ Min, Max int64 }
 
+// Width is the distance between its ends.
+func (i Interval) Width() int64 { return i.Max - i.Min }
+
 // denseInterval encloses an integer key if a bit for each possible value takes less room than the keys themselves.
 func denseInterval(spans []snapshot.Span) *Interval {
 	const maxBits, bitsPerKey = 999_999_999, 32 // The first is the engine's limit.

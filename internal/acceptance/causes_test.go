@@ -85,3 +85,42 @@ func TestAMaskedColumnIsInNoSegment(t *testing.T) {
 		t.Errorf("got %+v, want only the offset", found)
 	}
 }
+
+// On a large side the first rows decide which columns are read, and must not hide a place where the changes do gather.
+func TestPlacesOnALargeSide(t *testing.T) {
+	t.Parallel()
+	const rows = `(
+		SELECT range AS id, id // 30000 AS batch, hash(id, 'gift') % 2 = 0 AS gift, hash(id, 'shop') % 8 AS shop,
+			(hash(id, 'v') % 1000)::INTEGER AS v
+		FROM range(260000))`
+	left, right := writeSides(t, "SELECT *, v AS a, v AS b, v AS c, v AS d FROM "+rows, `
+		SELECT *, v + (id % 100 = 1)::INTEGER AS a, v + (id % 100 = 1 AND shop = 3)::INTEGER AS b,
+			v + (id % 100 = 1 AND batch = 0)::INTEGER AS c, v + (id % 100 = 1 AND id > 140000)::INTEGER AS d FROM `+rows)
+	var got []string
+	for _, f := range causes(diffOrFail(t, left, right, byID).Findings) {
+		if f.Kind == lakediff.FindingConcentration {
+			f.Segment = f.Detail
+		}
+		got = append(got, fmt.Sprint(f.Path, " ", f.Kind, ": ", f.Segment))
+	}
+	slices.Sort(got)
+	want := []string{
+		"a offset: ", "b concentration: shop = 3", "b offset: shop = 3", "c concentration: batch = 0", "c offset: batch = 0",
+		"d offset: id BETWEEN 140001 AND 259901",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAShiftInSecondsIsPrintedToTheMicrosecond(t *testing.T) {
+	t.Parallel()
+	left, right := writeSides(t, planted("t, t AS u"), planted("t - to_microseconds(69922008) AS t, t + INTERVAL 70 SECONDS AS u"))
+	var got []string
+	for _, f := range causes(diffOrFail(t, left, right, byID).Findings) {
+		got = append(got, f.Detail)
+	}
+	if want := []string{"-69.922008s", "+70s"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

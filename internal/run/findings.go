@@ -41,10 +41,23 @@ func (r *Result) findPatterns(ctx context.Context) error {
 }
 
 func (r *Result) readFindings(ctx context.Context, steps []planner.FindingStep) error {
-	for _, step := range steps {
+	var filled []string
+	for i, step := range steps {
+		if step.From != nil && !slices.ContainsFunc(step.From, func(table string) bool { return slices.Contains(filled, table) }) {
+			continue
+		}
 		r.expectOnlyDifferences(ctx, !step.ReadsSides)
 		if err := r.backend.RunStep(ctx, step.Step); err != nil {
 			return err
+		}
+		drawsOnIt := func(later planner.FindingStep) bool { return slices.Contains(later.From, step.Table.Name) }
+		if step.Table == nil || !slices.ContainsFunc(steps[i+1:], drawsOnIt) {
+			continue
+		}
+		if has, err := r.hasRows(ctx, step.Table.Name); err != nil {
+			return err
+		} else if has {
+			filled = append(filled, step.Table.Name)
 		}
 	}
 	r.expectOnlyDifferences(ctx, true)
@@ -59,4 +72,13 @@ func (r *Result) readFindings(ctx context.Context, steps []planner.FindingStep) 
 		})
 	}
 	return err
+}
+
+func (r *Result) hasRows(ctx context.Context, table string) (bool, error) {
+	query, err := r.Compiled.HasRows(table)
+	if err != nil {
+		return false, err
+	}
+	rows, err := r.backend.Query(ctx, query)
+	return len(rows) > 0, err
 }

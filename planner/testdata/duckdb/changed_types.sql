@@ -86,7 +86,7 @@ CREATE OR REPLACE TEMPORARY MACRO lakediff_timestamp_text(_x) AS replace(replace
   ' (BC)');
 
 -- A file's statistics can be wrong, so DuckDB must not reason from them.
-SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown';
+SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown,late_materialization';
 
 -- With a problem there is no summary, even in a shell that goes on after an error.
 CREATE OR REPLACE TEMPORARY TABLE lakediff_problems (message VARCHAR);

@@ -45,12 +45,13 @@ CREATE OR REPLACE TEMPORARY MACRO lakediff_column_problem(_place, _column, _is, 
            _place, _column, coalesce(_is, 'absent'), coalesce(_was, 'absent')) END;
 
 -- A file's statistics can be wrong. The filter skips row groups by them only if it then finds as many rows as without.
-SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown,filter_pushdown,top_n_window_elimination';
+SET disabled_optimizers =
+  'statistics_propagation,join_filter_pushdown,late_materialization,filter_pushdown,top_n_window_elimination';
 SET VARIABLE lakediff_filtered = (SELECT count(*) FROM left_rows) + (SELECT count(*) FROM right_rows);
-SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown';
+SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown,late_materialization';
 SET VARIABLE lakediff_lost = getvariable('lakediff_filtered')
   - ((SELECT count(*) FROM left_rows) + (SELECT count(*) FROM right_rows));
-SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown'
+SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown,late_materialization'
   || if(getvariable('lakediff_lost') = 0, '', ',filter_pushdown,top_n_window_elimination');
 
 -- With a problem there is no summary, even in a shell that goes on after an error.

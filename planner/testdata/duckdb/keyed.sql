@@ -33,7 +33,7 @@ CREATE OR REPLACE TEMPORARY MACRO lakediff_column_problem(_place, _column, _is, 
            _place, _column, coalesce(_is, 'absent'), coalesce(_was, 'absent')) END;
 
 -- A file's statistics can be wrong, so DuckDB must not reason from them.
-SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown';
+SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown,late_materialization';
 
 -- With a problem there is no summary, even in a shell that goes on after an error.
 CREATE OR REPLACE TEMPORARY TABLE lakediff_problems (message VARCHAR);
@@ -162,7 +162,7 @@ CREATE OR REPLACE TEMPORARY MACRO lakediff_duration_text(_x) AS CASE
   WHEN abs(_x) >= epoch_us(INTERVAL 1 HOUR) AND _x % epoch_us(INTERVAL 15 MINUTES) = 0
     THEN printf('%.12gh', _x / epoch_us(INTERVAL 1 HOUR))
   WHEN _x % epoch_us(INTERVAL 1 MINUTE) = 0 THEN printf('%.12gmin', _x / epoch_us(INTERVAL 1 MINUTE))
-  WHEN abs(_x) >= epoch_us(INTERVAL 1 SECOND) THEN printf('%.16gs', _x / epoch_us(INTERVAL 1 SECOND))
+  WHEN abs(_x) >= epoch_us(INTERVAL 1 SECOND) THEN printf('%.6f', _x / epoch_us(INTERVAL 1 SECOND)).rtrim('0').rtrim('.') || 's'
   WHEN abs(_x) >= 1000 THEN printf('%.12gms', _x / 1000) ELSE printf('%.12gus', _x) END;
 
 -- Microseconds as a SQL interval.
@@ -418,57 +418,9 @@ SELECT key, column_name, path, turn, matches, old_hash FROM lakediff_finding_fit
   JOIN lakediff_finding_causes AS b ON a.path = b.path AND contains(a.fits, b.name)
   GROUP BY 1, 2, 3, 4 HAVING count(DISTINCT b.turn) = 1) USING (path, fits);
 
--- The columns that a segment can name, and their values in the changed rows.
-CREATE OR REPLACE TEMPORARY VIEW lakediff_finding_columns AS SELECT * FROM (VALUES
-  ('id', 0, 'id', 'number'), ('status', 1, 'status', ''), ('amount', 2, 'amount', 'number'),
-  ('placed', 3, 'placed', 'time')) AS t(dimension, place, reference, holds);
-CREATE OR REPLACE TEMPORARY VIEW lakediff_finding_rows AS
-SELECT struct_pack(id := new_id) AS key,
-  [lakediff_dimension('id', 'id', CAST(d.old_id AS STRING)),
-    lakediff_dimension('status', 'status', lakediff_sql_text(CAST(d.old_status AS STRING))),
-    lakediff_dimension('amount', 'amount', CAST(d.old_amount AS STRING)),
-    lakediff_dimension('placed', 'placed', lakediff_sql_text(CAST(d.old_placed AS STRING)))] AS pairs
-FROM lakediff_differing_rows AS d WHERE change = 'changed';
-
--- Those values in some 500 rows of each cause.
-CREATE OR REPLACE TEMPORARY TABLE lakediff_finding_members AS
-SELECT *, CASE holds WHEN 'number' THEN lakediff_number_of(replace(value, chr(39), ''))
-  WHEN 'time' THEN lakediff_micros_of(replace(value, chr(39), '')) END AS position FROM (
-  SELECT path, turn, id, pair.dimension, pair.value FROM (
-    SELECT path, turn, column_name, hash(key) AS id, unnest(pairs) AS pair
-    FROM (SELECT DISTINCT path, turn, column_name, key FROM lakediff_finding_cause_cells
-          WHERE matches >= 10 AND hash(key) / pow(2, 64) <= 500 / matches) JOIN lakediff_finding_rows USING (key))
-  WHERE pair.column_name <> column_name) JOIN lakediff_finding_columns USING (dimension);
-
--- What a cause's rows have in common in each column: a value, or else a range. On a large side, a range is not worth reading
--- the column for if the first rows fill it and stay within it.
-CREATE OR REPLACE TEMPORARY TABLE lakediff_finding_conditions AS
-WITH by_value AS (
-  SELECT path, turn, dimension, value, count(*) AS hits, min(position) AS position FROM lakediff_finding_members
-    GROUP BY 1, 2, 3, 4
-), conditions AS (
-  SELECT path, turn, dimension, sum(hits) AS tries, max(hits) < 0.95 * sum(hits) AS is_range,
-         min(position) AS low, max(position) AS high
-  FROM by_value GROUP BY 1, 2, 3 HAVING max(hits) >= 0.95 * sum(hits) OR count(position) = count(*)
-), heads AS (
-  SELECT dimension, CASE holds WHEN 'number' THEN lakediff_number_of(replace(value, chr(39), ''))
-    WHEN 'time' THEN lakediff_micros_of(replace(value, chr(39), '')) END AS position
-  FROM (SELECT pair.dimension, pair.value FROM (
-    SELECT unnest([lakediff_dimension('id', 'id', CAST(t.id AS STRING)),
-    lakediff_dimension('status', 'status', lakediff_sql_text(CAST(t.status AS STRING))),
-    lakediff_dimension('amount', 'amount', CAST(t.amount AS STRING)),
-    lakediff_dimension('placed', 'placed', lakediff_sql_text(CAST(t.placed AS STRING)))]) AS pair
-    FROM (SELECT * FROM left_rows AS t WHERE hash(t.id) / pow(2, 64) < 0.5 LIMIT 1000) AS t))
-  JOIN lakediff_finding_columns USING (dimension) WHERE holds <> ''
-), filled AS (
-  SELECT path, turn, dimension, true AS is_filled FROM conditions JOIN heads USING (dimension)
-  WHERE (SELECT left_rows FROM lakediff_row_counts) > 100000 GROUP BY path, turn, dimension, tries, low, high
-  HAVING max(position) - min(position) > 0.75 * (high - low)
-     AND count_if(position BETWEEN low AND high) > count(*) * least(0.9, exp(-10 / tries))
-)
-SELECT c.*, value FROM conditions AS c LEFT JOIN filled AS f ON f.path = c.path AND f.turn = c.turn AND f.dimension = c.dimension
-LEFT JOIN by_value AS v ON v.path = c.path AND v.turn = c.turn AND v.dimension = c.dimension AND hits >= 0.95 * tries
-WHERE tries >= 10 AND (NOT is_range OR is_filled IS NULL);
+-- A cause holds anywhere, until a segment is found for it.
+CREATE OR REPLACE TEMPORARY TABLE lakediff_finding_places AS
+SELECT DISTINCT path, turn, '' AS segment, '' AS guard, matches AS reach FROM lakediff_finding_causes;
 
 -- The values of other columns that are common among the sampled changes, or among the added or removed rows.
 CREATE OR REPLACE TEMPORARY TABLE lakediff_finding_values AS
@@ -494,8 +446,46 @@ SELECT * FROM (
          sum(count(*)) OVER (PARTITION BY change, path, pair.dimension) AS tries
   FROM (SELECT *, unnest(pairs) AS pair FROM sampled)
   WHERE total >= 10 AND pair.column_name IS DISTINCT FROM column_name
-  GROUP BY change, path, total, pair.dimension, pair.value)
+  GROUP BY change, path, total, pair.dimension, pair.value) AS v
 WHERE hits >= 0.3 * tries;
+
+SET VARIABLE lakediff_dimensions = (SELECT list(DISTINCT dimension) FROM (SELECT dimension FROM lakediff_finding_values));
+
+-- The columns that a segment can name, and their values in the changed rows.
+CREATE OR REPLACE TEMPORARY VIEW lakediff_finding_columns AS SELECT * FROM (VALUES
+  ('id', 0, 'id', 'number'), ('status', 1, 'status', ''), ('amount', 2, 'amount', 'number'),
+  ('placed', 3, 'placed', 'time')) AS t(dimension, place, reference, holds);
+CREATE OR REPLACE TEMPORARY VIEW lakediff_finding_rows AS
+SELECT struct_pack(id := new_id) AS key,
+  [lakediff_dimension('id', 'id', CAST(d.old_id AS STRING)),
+    lakediff_dimension('status', 'status', lakediff_sql_text(CAST(d.old_status AS STRING))),
+    lakediff_dimension('amount', 'amount', CAST(d.old_amount AS STRING)),
+    lakediff_dimension('placed', 'placed', lakediff_sql_text(CAST(d.old_placed AS STRING)))] AS pairs
+FROM lakediff_differing_rows AS d WHERE change = 'changed';
+
+-- Those values in some 500 rows of each cause.
+CREATE OR REPLACE TEMPORARY TABLE lakediff_finding_members AS
+SELECT *, CASE holds WHEN 'number' THEN lakediff_number_of(replace(value, chr(39), ''))
+  WHEN 'time' THEN lakediff_micros_of(replace(value, chr(39), '')) END AS position FROM (
+  SELECT path, turn, id, pair.dimension, pair.value FROM (
+    SELECT path, turn, column_name, hash(key) AS id, unnest(pairs) AS pair
+    FROM (SELECT DISTINCT path, turn, column_name, key FROM lakediff_finding_cause_cells
+          WHERE matches >= 10 AND hash(key) / pow(2, 64) <= 500 / matches) JOIN lakediff_finding_rows USING (key))
+  WHERE pair.column_name <> column_name) JOIN lakediff_finding_columns USING (dimension);
+
+-- What a cause's rows have in common in each column: a value, or else a range.
+CREATE OR REPLACE TEMPORARY TABLE lakediff_finding_conditions AS
+WITH by_value AS (
+  SELECT path, turn, dimension, value, count(*) AS hits, min(position) AS position FROM lakediff_finding_members
+    GROUP BY 1, 2, 3, 4
+), conditions AS (
+  SELECT path, turn, dimension, sum(hits) AS tries, max(hits) < 0.95 * sum(hits) AS is_range,
+         min(position) AS low, max(position) AS high
+  FROM by_value GROUP BY 1, 2, 3 HAVING max(hits) >= 0.95 * sum(hits) OR count(position) = count(*)
+)
+SELECT c.*, value FROM conditions AS c
+LEFT JOIN by_value AS v ON v.path = c.path AND v.turn = c.turn AND v.dimension = c.dimension AND hits >= 0.95 * tries
+WHERE tries >= 10;
 
 SET VARIABLE lakediff_dimensions = (SELECT list(DISTINCT dimension)
   FROM (SELECT dimension FROM lakediff_finding_values UNION SELECT dimension FROM lakediff_finding_conditions));
@@ -524,7 +514,7 @@ sampled AS (
   WHERE change = 'removed' AND hash(d.old_id) / pow(2, 64) <= 10000 / (SELECT greatest(rows_read, 1) FROM size)
 )
 SELECT id, weight, pair.dimension, pair.value FROM (SELECT id, weight, unnest(pairs) AS pair FROM sampled)
-WHERE pair.dimension IN (SELECT dimension FROM lakediff_finding_values UNION SELECT dimension FROM lakediff_finding_conditions);
+WHERE list_contains(getvariable('lakediff_dimensions'), pair.dimension);
 
 -- A cause's segment is the one or two conditions that the fewest other rows meet.
 CREATE OR REPLACE TEMPORARY TABLE lakediff_finding_segments AS

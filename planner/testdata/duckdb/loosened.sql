@@ -57,7 +57,7 @@ CREATE OR REPLACE TEMPORARY MACRO lakediff_utc_text(_x) AS
   CASE WHEN isfinite(_x) THEN lakediff_timestamp_text(make_timestamp(epoch_us(_x))) || 'Z' ELSE CAST(_x AS VARCHAR) END;
 
 -- A file's statistics can be wrong, so DuckDB must not reason from them.
-SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown';
+SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown,late_materialization';
 
 -- With a problem there is no summary, even in a shell that goes on after an error.
 CREATE OR REPLACE TEMPORARY TABLE lakediff_problems (message VARCHAR);

@@ -87,7 +87,7 @@ CREATE OR REPLACE TEMPORARY MACRO lakediff_pair_in_order(_olds, _news) AS
     {old: _z[1], new: _z[2], old_at: _z[3], new_at: _z[4]});
 
 -- A file's statistics can be wrong, so DuckDB must not reason from them.
-SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown';
+SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown,late_materialization';
 
 -- With a problem there is no summary, even in a shell that goes on after an error.
 CREATE OR REPLACE TEMPORARY TABLE lakediff_problems (message VARCHAR);

@@ -19,8 +19,8 @@ SET SESSION validate_external_file_cache = 'VALIDATE_ALL';
 SET SESSION TimeZone = 'UTC'; SET SESSION Calendar = 'gregorian';
 
 -- A file's statistics can be wrong, so a query skips none of its inputs' rows by them.
-SET disabled_optimizers =
-  'statistics_propagation,join_filter_pushdown,filter_pushdown,top_n_window_elimination,row_group_pruner,top_n';
+SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown,late_materialization,'
+  || 'filter_pushdown,top_n_window_elimination,row_group_pruner,top_n';
 
 -- Databases are attached read-only.
 DETACH DATABASE IF EXISTS lakediff_database_1;

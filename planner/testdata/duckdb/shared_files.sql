@@ -47,7 +47,7 @@ CREATE OR REPLACE TEMPORARY MACRO lakediff_column_problem(_place, _column, _is, 
            _place, _column, coalesce(_is, 'absent'), coalesce(_was, 'absent')) END;
 
 -- A file's statistics can be wrong, so DuckDB must not reason from them.
-SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown';
+SET disabled_optimizers = 'statistics_propagation,join_filter_pushdown,late_materialization';
 
 -- With a problem there is no summary, even in a shell that goes on after an error.
 CREATE OR REPLACE TEMPORARY TABLE lakediff_problems (message VARCHAR);

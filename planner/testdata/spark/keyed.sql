@@ -340,7 +340,7 @@ WHERE turn <= 3 AND hits > 1;
 CACHE TABLE lakediff_finding_guesses;
 
 -- The names of the patterns that each change fits.
-CACHE TABLE lakediff_finding_fits AS
+CREATE OR REPLACE TEMPORARY VIEW lakediff_finding_fits AS
 WITH guessed AS (
   SELECT path,
          max(CASE WHEN name = 'constant1' THEN constant END) AS constant1,
@@ -397,6 +397,7 @@ SELECT key, column_name, path, xxhash64(old_value) AS old_hash, delta, slack, co
            least(unit, 1) * 0.5001 + (relative_error + 1e-11) * abs(new_amount), abs(new_amount - old_amount) * 0.5001))
          THEN 'factor3' END) AS fits
 FROM cells;
+CACHE TABLE lakediff_finding_fits;
 
 -- A change counts for the most common pattern that it fits, and the first 3 of those may be causes.
 CREATE OR REPLACE TEMPORARY VIEW lakediff_finding_causes AS
@@ -440,6 +441,11 @@ SELECT key, column_name, path, turn, matches, old_hash FROM lakediff_finding_fit
   JOIN lakediff_finding_causes AS b ON a.path = b.path AND contains(a.fits, b.name)
   GROUP BY 1, 2, 3, 4 HAVING count(DISTINCT b.turn) = 1) USING (path, fits);
 
+-- A cause holds anywhere.
+CREATE OR REPLACE TEMPORARY VIEW lakediff_finding_places AS
+SELECT DISTINCT path, turn, '' AS segment, '' AS guard, matches AS reach FROM lakediff_finding_causes;
+CACHE TABLE lakediff_finding_places;
+
 -- The values of other columns that are common among the sampled changes, or among the added or removed rows.
 CREATE OR REPLACE TEMPORARY VIEW lakediff_finding_values AS
 WITH sampled AS (
@@ -470,7 +476,7 @@ SELECT * FROM (
          sum(count(*)) OVER (PARTITION BY change, path, pair.dimension) AS tries
   FROM (SELECT *, explode(pairs) AS pair FROM sampled)
   WHERE total >= 10 AND pair.column_name IS DISTINCT FROM column_name
-  GROUP BY change, path, total, pair.dimension, pair.value)
+  GROUP BY change, path, total, pair.dimension, pair.value) AS v
 WHERE hits >= 0.3 * tries;
 CACHE TABLE lakediff_finding_values;
 
@@ -500,15 +506,8 @@ sampled AS (
   WHERE change = 'removed' AND (xxhash64(d.old_id) / pow(2, 64) + 0.5) <= 10000 / (SELECT greatest(rows_read, 1) FROM size)
 )
 SELECT id, weight, pair.dimension, pair.value FROM (SELECT id, weight, explode(pairs) AS pair FROM sampled)
-WHERE pair.dimension IN (SELECT dimension FROM lakediff_finding_values);
+WHERE array_contains(_lakediff_dimensions, pair.dimension);
 CACHE TABLE lakediff_finding_usual;
-
--- Each cause's segment as SQL, and the guard for a flag that changes only the cause's own rows. The reach is how many
--- rows the cause would change if all were in its segment.
-CREATE OR REPLACE TEMPORARY VIEW lakediff_finding_places AS
-WITH causes AS (SELECT DISTINCT path, turn, matches FROM lakediff_finding_causes)
-SELECT path, turn, '' AS segment, '' AS guard, matches AS reach FROM causes;
-CACHE TABLE lakediff_finding_places;
 
 -- A cause is named if it explains nine changes in ten, or has a segment. Otherwise chance could have made it, unless it holds
 -- for many different values, and for a large share alone or with the others.
@@ -587,8 +586,8 @@ SELECT path, if(is_time AND kind = 'offset', 'time_shift', kind),
                         WHEN abs(_x) >= lakediff_second THEN struct(lakediff_second AS size, 's' AS name)
                         WHEN abs(_x) >= 1000 THEN struct(1000D AS size, 'ms' AS name) ELSE struct(1D AS size, 'us' AS name) END),
                     _unit -> regexp_replace(if(_x / _unit.size IS NULL, NULL,
-                        lower(format_string('%.' || if(_unit.name = 's', 16, 12) || 'g', double(_x / _unit.size)))),
-                      r'(?:(\.\d*[1-9])0+|\.0+)(?=e|$)', '$1') || _unit.name)[0])[0]
+                        lower(format_string('%.' || if(_unit.name = 's', int(log10(abs(_x))) + 1, 12) || 'g',
+                            double(_x / _unit.size)))), r'(?:(\.\d*[1-9])0+|\.0+)(?=e|$)', '$1') || _unit.name)[0])[0]
                 ELSE regexp_replace(if(size IS NULL, NULL, lower(format_string('%.' || 12 || 'g', double(size)))),
                   r'(?:(\.\d*[1-9])0+|\.0+)(?=e|$)', '$1') END, '') END,
        matches, changes, false,
@@ -603,8 +602,8 @@ SELECT path, if(is_time AND kind = 'offset', 'time_shift', kind),
                          WHEN abs(_x) >= lakediff_second THEN struct(lakediff_second AS size, 's' AS name)
                          WHEN abs(_x) >= 1000 THEN struct(1000D AS size, 'ms' AS name) ELSE struct(1D AS size, 'us' AS name) END),
                      _unit -> regexp_replace(if(_x / _unit.size IS NULL, NULL,
-                         lower(format_string('%.' || if(_unit.name = 's', 16, 12) || 'g', double(_x / _unit.size)))),
-                       r'(?:(\.\d*[1-9])0+|\.0+)(?=e|$)', '$1') || _unit.name)[0])[0]
+                         lower(format_string('%.' || if(_unit.name = 's', int(log10(abs(_x))) + 1, 12) || 'g',
+                             double(_x / _unit.size)))), r'(?:(\.\d*[1-9])0+|\.0+)(?=e|$)', '$1') || _unit.name)[0])[0]
                  ELSE regexp_replace(if(tolerance IS NULL, NULL, lower(format_string('%.' || 12 || 'g', double(tolerance)))),
                    r'(?:(\.\d*[1-9])0+|\.0+)(?=e|$)', '$1') END),
              _word -> if(_word RLIKE r'^[\w.,=%+-]+\z', _word,
@@ -631,8 +630,8 @@ SELECT path, 'size', 'new minus old ranges over',
                    WHEN abs(_x) >= lakediff_second THEN struct(lakediff_second AS size, 's' AS name)
                    WHEN abs(_x) >= 1000 THEN struct(1000D AS size, 'ms' AS name) ELSE struct(1D AS size, 'us' AS name) END),
                _unit -> regexp_replace(if(_x / _unit.size IS NULL, NULL,
-                   lower(format_string('%.' || if(_unit.name = 's', 16, 12) || 'g', double(_x / _unit.size)))),
-                 r'(?:(\.\d*[1-9])0+|\.0+)(?=e|$)', '$1') || _unit.name)[0])[0]
+                   lower(format_string('%.' || if(_unit.name = 's', int(log10(abs(_x))) + 1, 12) || 'g',
+                       double(_x / _unit.size)))), r'(?:(\.\d*[1-9])0+|\.0+)(?=e|$)', '$1') || _unit.name)[0])[0]
            ELSE regexp_replace(if(least_delta IS NULL, NULL, lower(format_string('%.' || 12 || 'g', double(least_delta)))),
              r'(?:(\.\d*[1-9])0+|\.0+)(?=e|$)', '$1') END, ' to ',
          CASE WHEN is_time THEN transform(array(most_delta),
@@ -644,8 +643,8 @@ SELECT path, 'size', 'new minus old ranges over',
                    WHEN abs(_x) >= lakediff_second THEN struct(lakediff_second AS size, 's' AS name)
                    WHEN abs(_x) >= 1000 THEN struct(1000D AS size, 'ms' AS name) ELSE struct(1D AS size, 'us' AS name) END),
                _unit -> regexp_replace(if(_x / _unit.size IS NULL, NULL,
-                   lower(format_string('%.' || if(_unit.name = 's', 16, 12) || 'g', double(_x / _unit.size)))),
-                 r'(?:(\.\d*[1-9])0+|\.0+)(?=e|$)', '$1') || _unit.name)[0])[0]
+                   lower(format_string('%.' || if(_unit.name = 's', int(log10(abs(_x))) + 1, 12) || 'g',
+                       double(_x / _unit.size)))), r'(?:(\.\d*[1-9])0+|\.0+)(?=e|$)', '$1') || _unit.name)[0])[0]
            ELSE regexp_replace(if(most_delta IS NULL, NULL, lower(format_string('%.' || 12 || 'g', double(most_delta)))),
              r'(?:(\.\d*[1-9])0+|\.0+)(?=e|$)', '$1') END),
        amounts, changes, false, '', ''
