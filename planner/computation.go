@@ -78,7 +78,8 @@ func (c *Computation) explain(err error, binder Binder, all []InputColumn) error
 	}
 	for _, o := range c.Operands {
 		if o.From.IsUntyped() && o.Type.Kind == schema.Text && strings.Contains(err.Error(), "VARCHAR") {
-			return fault.Wrap(err).Advise("%s is text here, so cast it if another type is meant", o.Name)
+			cause := fault.Edit(err, func(words string) string { return strings.TrimSuffix(words, ".") })
+			return fault.Wrap(cause).Advise("%s is text here, so cast it if another type is meant", o.Name)
 		}
 	}
 	return err

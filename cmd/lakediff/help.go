@@ -48,6 +48,10 @@ func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 		if selected.DefaultCmd != nil {
 			selected.Flags = append(selected.Flags, selected.DefaultCmd.Flags...)
 		}
+		for _, flag := range selected.Flags {
+			// A history shares the flags of a comparison, and takes these only to say why it has no use for them.
+			flag.Hidden = flag.Hidden || selected.Name == "history" && (flag.Name == "accept" || flag.Name == "merge-base")
+		}
 		return kong.DefaultHelpPrinter(options, ctx)
 	}
 	diff, err := kong.Trace(ctx.Kong, []string{ctx.Model.DefaultCmd.Name})
