@@ -33,18 +33,18 @@ test-python: build
 	LAKEDIFF_BINARY="$(abspath $(BINARY))" "$(LAKEDIFF_TOOLS)/venv/bin/python" -m pytest
 
 # Adds the long tests, and those against real writers, servers, Spark and a browser. One package at a time, since each may start Spark.
-test-all:
+test-all: test-python
 	scripts/setup
 	LAKEDIFF_TEST_ALL=1 go test -p 1 -timeout 45m ./...
 
 # Every dependency is compiled again for this, which is far quicker without optimization.
 test-race:
-	go test -race -gcflags='all=-N -l' -run 'TestSeveralDiffsAtOnce|TestLongResults|TestCancel' ./internal/acceptance
+	go test -race -vet=off -gcflags='all=-N -l' -run 'TestSeveralDiffsAtOnce|TestLongResults|TestCancel' ./internal/acceptance
 
+# golangci-lint runs the checks of go vet too.
 lint:
 	scripts/setup python servers lint
 	! gofmt -l $$(git ls-files '*.go') | grep .
-	go vet ./...
 	go mod tidy -diff
 	"$(LAKEDIFF_TOOLS)/bin/golangci-lint" run ./...
 	"$(LAKEDIFF_TOOLS)/venv/bin/ruff" check .
