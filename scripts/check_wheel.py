@@ -7,8 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import lakediff
 import pyarrow
+
+import lakediff
 
 SIZE_LIMIT = 60_000_000
 EXECUTABLE_MARKS = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"MZ")

@@ -50,7 +50,7 @@ class BinaryHook(BuildHookInterface):  # type: ignore[type-arg]  # Its parameter
     def go_settings(self) -> dict[str, str]:
         """Returns what Go builds for, once it is clear that Go and its C compiler are there."""
         if not shutil.which("go"):
-            raise SystemExit("Building lakediff needs Go, which is not on PATH. Install Go, or a wheel that is built.")
+            raise SystemExit("Building lakediff needs Go, which is not on PATH. Install Go, or use a built wheel.")
         settings: dict[str, str] = json.loads(self.go("env", "-json", "GOOS", "GOARCH", "GOEXE", "CC"))
         compiler = shlex.split(settings["CC"], posix=False)[0].strip("\"'")
         if not shutil.which(compiler):

@@ -19,7 +19,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0 # scripts/check-install installs from a clone.
+          fetch-depth: 0 # scripts/check-install installs from a clone, and the wheel's version comes from the tags.
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
