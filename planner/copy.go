@@ -11,7 +11,7 @@ import (
 	"github.com/lakediff/lakediff/sql"
 )
 
-// Copy is the temporary table that the rows of a server's table are fetched into, once.
+// Copy is the table that the rows of a server's table are fetched into, once.
 type Copy struct {
 	*snapshot.ServerRows
 	Name, Operand string
@@ -50,12 +50,9 @@ func (c CopiedColumn) ArrivesTyped() bool {
 // CanMisfit reports whether any of the columns can.
 func (c *Copy) CanMisfit() bool { return slices.ContainsFunc(c.Columns, CopiedColumn.CanMisfit) }
 
-// IsShared reports whether the copy is read by another session than the one that makes it.
-func (c *Copy) IsShared() bool { return c.Batch != nil && !c.Batch.InScript }
-
 // Relation spells the copy's table in full.
 func (c *Copy) Relation() string {
-	if c.IsShared() {
+	if c.Shared {
 		return "memory.main." + sql.DuckDB.Name(c.Name)
 	}
 	return "temp." + sql.DuckDB.Name(c.Name)
@@ -69,8 +66,8 @@ func (p *Plan) planCopies() {
 			continue
 		}
 		s.Copy = &Copy{ServerRows: rows, Name: s.Helper("copy"), Operand: s.Operand, Of: s.Snapshot}
-		if rows.Batch != nil {
-			s.Copy.Name += "_" + strconv.Itoa(rows.Batch.Table)
+		if rows.Job > 0 {
+			s.Copy.Name += "_" + strconv.Itoa(rows.Job)
 		}
 		if i := slices.Index(p.Sources, s); i >= 0 {
 			s.Copy.Side = bothSides[i]
@@ -123,8 +120,12 @@ func (p *Plan) Copies() (copies []*Copy) {
 type CopyStep struct {
 	Step
 	Copy *Copy
-	// Misfits is set once the copy is made. It counts the rows, and then the misfits of each column.
-	Misfits string
+}
+
+// Transaction is the steps that make some copies in one session. Hold takes the snapshots, and Read makes one copy with each step.
+type Transaction struct {
+	Hold, Read []CopyStep
+	End        CopyStep
 }
 
 // CopiesOf plans the copies of what a comparison reads from servers. The values in them decide what types their columns
@@ -150,13 +151,23 @@ func CopiesOf(c *Comparison, templates sql.Templates) ([]*Copy, error) {
 	return p.Copies(), nil
 }
 
-// CopySteps writes the steps that make some copies in one transaction.
-func CopySteps(copies []*Copy, counted bool, templates sql.Templates) ([]CopyStep, error) {
-	for _, c := range copies {
-		c.Counted = counted
-	}
+// Transactions writes the steps that make some copies. Where it can, it gives each database a transaction of its own, so
+// that they can be read at once.
+func Transactions(copies []*Copy, counted bool, templates sql.Templates) (all []Transaction, err error) {
 	p := &Program{Plan: &Plan{templates: templates}}
-	return p.copySteps(copies), p.err
+	var groups [][]*Copy
+	for _, c := range inOrderOfReading(copies) {
+		c.Counted = counted
+		at := slices.IndexFunc(groups, func(group []*Copy) bool { return !c.Shared || group[0].Server == c.Server })
+		if at < 0 {
+			at, groups = len(groups), append(groups, nil)
+		}
+		groups[at] = append(groups[at], c)
+	}
+	for _, group := range groups {
+		all = append(all, p.transaction(group))
+	}
+	return all, p.err
 }
 
 // CopyScript is the start of a script for many tables: it attaches the servers, and makes all the copies.
@@ -175,9 +186,7 @@ func CopyScript(copies []*Copy, extensionFolder string, templates sql.Templates)
 		p.add(Step{}, "extension_folder", extensionFolder)
 	}
 	p.add(Step{}, "attachments", servers)
-	for _, step := range p.copySteps(copies) {
-		p.Steps = append(p.Steps, step.Step)
-	}
+	p.addCopies(copies)
 	return strings.TrimSpace(p.Script()), p.err
 }
 
@@ -197,22 +206,30 @@ func inOrderOfReading(copies []*Copy) []*Copy {
 	return copies
 }
 
-func (p *Program) copySteps(copies []*Copy) []CopyStep {
-	if copies = inOrderOfReading(copies); len(copies) == 0 {
-		return nil
-	}
+func (p *Program) transaction(copies []*Copy) (t Transaction) {
 	step := func(title, template string, data any) Step {
 		return Step{Title: title, SQL: p.render(template, data), Role: RolePrinted}
 	}
-	steps := []CopyStep{{Step: step("taking the snapshots", "begin_copies", copies)}}
-	// Every snapshot is taken before the first long read.
-	for _, c := range slices.DeleteFunc(slices.Clone(copies), func(c *Copy) bool { return c.Apart }) {
-		steps = append(steps, CopyStep{Step: step("taking the snapshots", "hold_snapshot", c), Copy: c})
-	}
+	t.Hold = []CopyStep{{Step: step("taking the snapshots", "begin_copies", copies)}}
 	for _, c := range copies {
-		steps = append(steps, CopyStep{step("reading "+c.Operand, "copy", c), c, p.render("query_misfits", c)})
+		if !c.Apart {
+			t.Hold = append(t.Hold, CopyStep{step("taking the snapshots", "hold_snapshot", c), c})
+		}
+		t.Read = append(t.Read, CopyStep{step("reading "+c.Operand, "copy", c), c})
 	}
-	return append(steps, CopyStep{Step: step("letting go of the snapshots", "end_copies", nil)})
+	t.End.Step = step("letting go of the snapshots", "end_copies", nil)
+	return t
+}
+
+// addCopies adds one transaction for them all, since a script has one session.
+func (p *Program) addCopies(copies []*Copy) {
+	if len(copies) == 0 {
+		return
+	}
+	t := p.transaction(inOrderOfReading(copies))
+	for _, step := range slices.Concat(t.Hold, t.Read, []CopyStep{t.End}) {
+		p.Steps = append(p.Steps, step.Step)
+	}
 }
 
 // Attachments lists the databases that the program reads through.
@@ -230,8 +247,6 @@ func (p *Program) addAttachments() {
 	if attachments := p.Attachments(); attachments != nil {
 		p.add(Step{Title: "setting up", Role: RolePrinted}, "attachments", attachments)
 	}
-	madeBefore := func(c *Copy) bool { return c.Batch != nil && c.Batch.InScript }
-	for _, step := range p.copySteps(slices.DeleteFunc(p.Copies(), madeBefore)) {
-		p.Steps = append(p.Steps, step.Step)
-	}
+	madeBefore := func(c *Copy) bool { return c.Job > 0 }
+	p.addCopies(slices.DeleteFunc(p.Copies(), madeBefore))
 }

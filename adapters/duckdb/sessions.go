@@ -26,11 +26,25 @@ func (c *Conn) Session(ctx context.Context) (*Conn, error) {
 		c.inherited = &inherited
 	}
 	c.opening.Unlock()
+	return c.connectWith(ctx, *c.inherited)
+}
+
+// Beside opens another session in the same database for lakediff's own statements, with this one's settings and none of
+// the user's temporary objects. It must be closed first.
+func (c *Conn) Beside(ctx context.Context) (*Conn, error) {
+	settings, err := c.ownSettings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.connectWith(ctx, settings)
+}
+
+func (c *Conn) connectWith(ctx context.Context, statements string) (*Conn, error) {
 	session, err := c.connect(ctx)
-	if err != nil || *c.inherited == "" {
+	if err != nil || statements == "" {
 		return session, err
 	}
-	if err := session.Exec(ctx, *c.inherited); err != nil {
+	if err := session.Exec(ctx, statements); err != nil {
 		return nil, errors.Join(err, session.Close())
 	}
 	return session, nil
@@ -57,6 +71,12 @@ func (c *Conn) bequeath(ctx context.Context) (statements string, err error) {
 	if err := c.startTakingTurns(ctx); err != nil {
 		return "", err
 	}
+	settings, err := c.ownSettings(ctx)
+	return settings + c.ownObjects.statements, err
+}
+
+// ownSettings writes the statements that give a new session the settings of this one.
+func (c *Conn) ownSettings(ctx context.Context) (string, error) {
 	fresh, err := c.connect(ctx)
 	if err != nil {
 		return "", err
@@ -72,8 +92,7 @@ func (c *Conn) bequeath(ctx context.Context) (statements string, err error) {
 	own = slices.DeleteFunc(own, func(setting engine.Row) bool {
 		return slices.ContainsFunc(defaults, func(other engine.Row) bool { return slices.Equal(setting, other) })
 	})
-	settings, err := sql.Probe.Render("session_inherit", own)
-	return settings + c.ownObjects.statements, err
+	return sql.Probe.Render("session_inherit", own)
 }
 
 // ownObjects is what the user's set-up has made that only its own session can see.

@@ -9,7 +9,7 @@ import (
 	"github.com/lakediff/lakediff/internal/snapshot"
 )
 
-// TableColumn is a column of one of the engine's own tables.
+// TableColumn is a column of one of the engine's own tables, whose name is spelled as SQL.
 type TableColumn struct{ Table, Column string }
 
 // Spans reads the statistics of a column, which the files know by one of the names, and ranks those of some tables with them.

@@ -122,7 +122,7 @@ func (c *diffCommand) options(console *console) (lakediff.Options, error) {
 		opts.Outputs = append(opts.Outputs, target)
 	}
 	opts.SkipFindings = c.Report.Summary || c.Report.writesRepair() && len(c.Report.Output) <= 1 && c.Report.Export == ""
-	opts.Progress = console.progress.update
+	opts.Progress = console.progress.listener()
 	opts.Engine, err = c.Engine.engine(console)
 	return opts, err
 }

@@ -44,6 +44,14 @@ func (b *progressBar) update(state lakediff.Progress) {
 	}
 }
 
+// listener is nil where no bar is shown, since counting the rows that come from a server takes time.
+func (b *progressBar) listener() func(lakediff.Progress) {
+	if !b.enabled {
+		return nil
+	}
+	return b.update
+}
+
 func (b *progressBar) draw() {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -37,16 +37,11 @@ type ServerRows struct {
 	// CopiedTo names the engine's table once that has the Count rows, and each column with a misfit has been widened.
 	CopiedTo string
 	Count    int64
-	// Batch is set if the copy is made beforehand, with those of other comparisons.
-	Batch *Batch
-}
-
-// Batch is the place of a comparison among many whose tables are copied in one transaction.
-type Batch struct {
-	// Table numbers the comparison.
-	Table int
-	// InScript says that one session runs them all. Otherwise each has its own, so a copy cannot be temporary.
-	InScript bool
+	// Shared says that other sessions than the one which makes the copy may read it, so that it cannot be temporary.
+	// That is so in a run, and not in a script.
+	Shared bool
+	// Job numbers the comparison from 1, if it is one of many whose copies are all made beforehand.
+	Job int
 }
 
 // Traits implements Rows.

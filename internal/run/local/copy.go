@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/lakediff/lakediff/adapters/server"
 	"github.com/lakediff/lakediff/internal/fault"
@@ -16,12 +15,9 @@ import (
 	"github.com/lakediff/lakediff/sql"
 )
 
-// countInterval is how often the rows that have been fetched are counted, for a progress display.
-const countInterval = 200 * time.Millisecond
-
 // pinByCopying fetches what the comparison reads from servers, whose tables have no versions to be pinned to.
 func (b *Backend) pinByCopying(ctx context.Context, sides snapshot.Pair, opts run.Options) error {
-	if !b.readyForCopying(ctx, sides, opts, nil) || opts.ForLater && !opts.InferKey {
+	if !b.readyForCopying(ctx, sides, opts, 0) || opts.ForLater && !opts.InferKey {
 		return nil
 	}
 	copies, err := b.planCopies(ctx, sides, opts)
@@ -33,10 +29,10 @@ func (b *Backend) pinByCopying(ctx context.Context, sides snapshot.Pair, opts ru
 }
 
 // readyForCopying reports whether anything is read from a server, and prepares those tables if so.
-func (b *Backend) readyForCopying(ctx context.Context, sides snapshot.Pair, opts run.Options, batch *snapshot.Batch) (some bool) {
+func (b *Backend) readyForCopying(ctx context.Context, sides snapshot.Pair, opts run.Options, job int) (some bool) {
 	for _, input := range snapshot.InputsOf(sides.Left, sides.Right) {
 		if rows := input.Traits().Server; rows != nil {
-			some, rows.Batch = true, batch
+			some, rows.Shared, rows.Job = true, !opts.ForLater, job
 		}
 	}
 	tables := slices.DeleteFunc([]*snapshot.Snapshot{sides.Left, sides.Right}, func(s *snapshot.Snapshot) bool { return s.Traits().Server == nil })
@@ -45,7 +41,8 @@ func (b *Backend) readyForCopying(ctx context.Context, sides snapshot.Pair, opts
 	}
 	filter := server.ParseFilter(ctx, b.Conn, opts.Where)
 	for _, table := range tables {
-		table.Traits().Server.Filter, table.Traits().Server.Batch = filter, batch
+		rows := table.Traits().Server
+		rows.Filter, rows.Shared, rows.Job = filter, !opts.ForLater, job
 		if opts.ForLater {
 			// A script cannot look at the values first. It is ready for the misfits that real tables have, and stops at others.
 			table.Widen(func(c snapshot.ServerColumn) bool {
@@ -85,65 +82,36 @@ func (b *Backend) checkFilterNames(ctx context.Context, c *planner.Comparison) e
 	return nil
 }
 
-// runCopies makes the copies in one transaction. With an error it returns the copy at fault, if there is one.
+// runCopies makes the copies, and chooses the types to compare them in. With an error it returns the copy at fault, if there is one.
 func (b *Backend) runCopies(ctx context.Context, copies []*planner.Copy, opts run.Options) (*planner.Copy, error) {
-	steps, err := planner.CopySteps(copies, opts.Progress != nil, sql.DuckDB)
-	if err == nil && len(steps) > 0 && opts.Progress != nil {
-		_, err = b.Probe(ctx, "fetched_counter", nil)
-	}
-	if err != nil {
+	transactions, err := planner.Transactions(copies, opts.Progress != nil, sql.DuckDB)
+	if err != nil || len(copies) == 0 {
 		return nil, err
 	}
-	for i, step := range steps {
-		err := b.execCounting(ctx, step.SQL, run.Progress{Step: step.Title, Done: i, Total: len(steps)}, opts.Progress)
-		if err == nil && step.Misfits != "" {
-			err = b.widenForMisfits(ctx, step)
-		}
-		if err != nil {
-			b.rollBack(ctx)
-			return step.Copy, err
+	if failed, err := fetch(ctx, b.Conn, transactions, opts.Progress); err != nil {
+		return failed, err
+	}
+	for _, copied := range copies {
+		if err := b.widenForMisfits(ctx, copied); err != nil {
+			return copied, err
 		}
 	}
 	return nil, nil
 }
 
-// rollBack is not left to the closing of the engine, which would end the process if the connection is lost.
-func (b *Backend) rollBack(ctx context.Context) {
-	_, _ = b.Probe(context.WithoutCancel(ctx), "server_rollback", nil)
-}
-
-// execCounting runs a statement, and meanwhile tells how many rows have come from servers so far.
-func (b *Backend) execCounting(ctx context.Context, statement string, progress run.Progress, report func(run.Progress)) error {
-	if report == nil {
-		return b.Exec(ctx, statement)
+func (b *Backend) widenForMisfits(ctx context.Context, copied *planner.Copy) error {
+	if copied.Side == "" {
+		return nil // A query has been bound to the types of its inputs.
 	}
-	tell := func() {
-		counted := progress
-		if rows := b.Peek(ctx, "fetched_count"); rows > 0 {
-			counted.Step += fmt.Sprintf(", %d rows fetched", rows)
-		}
-		report(counted)
+	query, err := sql.DuckDB.Render("query_misfits", copied)
+	if err != nil {
+		return err
 	}
-	tell()
-	ended := make(chan error, 1)
-	go func() { ended <- b.Exec(ctx, statement) }()
-	for {
-		select {
-		case err := <-ended:
-			return err
-		case <-time.After(countInterval):
-			tell()
-		}
+	counts, err := b.Query(ctx, query)
+	if err != nil {
+		return err
 	}
-}
-
-func (b *Backend) widenForMisfits(ctx context.Context, step planner.CopyStep) error {
-	copied := step.Copy
-	counts, err := b.Query(ctx, step.Misfits)
-	if err != nil || copied.Side == "" {
-		return err // A query has been bound to the types of its inputs.
-	}
-	copied.CopiedTo, copied.Count = copied.Name, counts[0].Int(0)
+	copied.CopiedTo, copied.Count = copied.Relation(), counts[0].Int(0)
 	copied.Of.Widen(func(column snapshot.ServerColumn) bool {
 		at := slices.IndexFunc(copied.Columns, func(c planner.CopiedColumn) bool { return c.Name == column.Name })
 		return at >= 0 && counts[0].Int(1+at) > 0

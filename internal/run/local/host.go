@@ -54,7 +54,7 @@ func (b *Backend) Fetch(ctx context.Context, jobs []*run.Job, opts run.Options) 
 	owners := map[*planner.Copy]*run.Job{}
 	var copies []*planner.Copy
 	for i, job := range jobs {
-		if !b.readyForCopying(ctx, job.Sides, job.Opts, &snapshot.Batch{Table: i + 1, InScript: opts.ForLater}) {
+		if !b.readyForCopying(ctx, job.Sides, job.Opts, i+1) {
 			continue
 		}
 		var own []*planner.Copy
@@ -98,6 +98,6 @@ func (b *Backend) tryCopy(ctx context.Context, c *planner.Copy) error {
 	if err != nil {
 		return err
 	}
-	defer b.rollBack(ctx)
+	defer rollBack(ctx, b.Conn)
 	return b.Exec(ctx, statement)
 }

@@ -1,0 +1,147 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/lakediff/lakediff/adapters/duckdb"
+	"github.com/lakediff/lakediff/internal/run"
+	"github.com/lakediff/lakediff/planner"
+)
+
+// countInterval is how often the rows that have been fetched are counted, for a progress display.
+const countInterval = 200 * time.Millisecond
+
+// fetcher runs a transaction in a session that does nothing else meanwhile.
+type fetcher struct {
+	*duckdb.Conn
+	planner.Transaction
+}
+
+// fetched is the outcome of one of a fetcher's reads.
+type fetched struct {
+	by  *fetcher
+	err error
+}
+
+// fetch takes all the snapshots, and then reads in all the transactions at once. The first runs in the given session.
+// With an error it returns the copy at fault, if there is one.
+func fetch(ctx context.Context, conn *duckdb.Conn, transactions []planner.Transaction, report func(run.Progress)) (_ *planner.Copy, err error) {
+	fetchers := []*fetcher{{conn, transactions[0]}}
+	defer func() {
+		for _, f := range fetchers {
+			if err != nil {
+				rollBack(ctx, f.Conn)
+			}
+			if f.Conn != conn {
+				err = errors.Join(err, f.Close())
+			}
+		}
+		_, restored := conn.Probe(context.WithoutCancel(ctx), "workers_too", nil)
+		err = errors.Join(err, restored)
+	}()
+	for _, t := range transactions[1:] {
+		session, err := conn.Beside(ctx)
+		if err != nil {
+			return nil, err
+		}
+		fetchers = append(fetchers, &fetcher{session, t})
+	}
+	if _, err := conn.Probe(ctx, "callers_only", nil); err != nil {
+		return nil, err
+	}
+	meter, err := newMeter(ctx, conn, transactions, report)
+	if err != nil {
+		return nil, err
+	}
+	meter.tell(ctx, transactions[0].Hold[0].Title)
+	for _, f := range fetchers {
+		for _, step := range f.Hold {
+			if err := f.Exec(ctx, step.SQL); err != nil {
+				return step.Copy, err
+			}
+		}
+	}
+	if failed, err := readAll(ctx, fetchers, meter); err != nil {
+		return failed, err
+	}
+	meter.tell(ctx, transactions[0].End.Title)
+	for _, f := range fetchers {
+		if err := f.Exec(ctx, f.End.SQL); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+// readAll takes each fetcher through its reads. The first failure stops the others.
+func readAll(ctx context.Context, fetchers []*fetcher, meter *meter) (*planner.Copy, error) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+
+	ended := make(chan fetched, len(fetchers))
+	start := func(f *fetcher) {
+		step := f.Read[0]
+		meter.tell(ctx, step.Title)
+		running.Go(func() { ended <- fetched{f, f.Exec(ctx, step.SQL)} })
+	}
+	for _, f := range fetchers {
+		start(f)
+	}
+	for busy := slices.Clone(fetchers); len(busy) > 0; {
+		select {
+		case <-time.After(countInterval):
+			meter.tell(ctx, busy[0].Read[0].Title)
+		case read := <-ended:
+			f := read.by
+			if read.err != nil {
+				return f.Read[0].Copy, read.err
+			}
+			if meter.done, f.Read = meter.done+1, f.Read[1:]; len(f.Read) > 0 {
+				start(f)
+			} else {
+				busy = slices.DeleteFunc(busy, func(other *fetcher) bool { return other == f })
+			}
+		}
+	}
+	return nil, nil
+}
+
+// rollBack is not left to the closing of the engine, which would end the process if the connection is lost.
+func rollBack(ctx context.Context, conn *duckdb.Conn) {
+	_, _ = conn.Probe(context.WithoutCancel(ctx), "server_rollback", nil)
+}
+
+// meter tells how many reads are done, and how many rows have come from servers so far.
+type meter struct {
+	conn        *duckdb.Conn
+	report      func(run.Progress)
+	done, total int
+}
+
+func newMeter(ctx context.Context, conn *duckdb.Conn, transactions []planner.Transaction, report func(run.Progress)) (m *meter, err error) {
+	m = &meter{conn: conn, report: report, total: 1}
+	for _, t := range transactions {
+		m.total += len(t.Read)
+	}
+	if report != nil {
+		_, err = conn.Probe(ctx, "fetched_counter", nil)
+	}
+	return m, err
+}
+
+func (m *meter) tell(ctx context.Context, step string) {
+	if m.report == nil {
+		return
+	}
+	if rows := m.conn.Peek(ctx, "fetched_count"); rows > 0 {
+		step += fmt.Sprintf(", %d rows fetched", rows)
+	}
+	m.report(run.Progress{Step: step, Done: m.done, Total: m.total})
+}
