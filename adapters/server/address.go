@@ -17,6 +17,12 @@ type Secrets struct{ Settings map[string]string }
 
 var secretSettings = []string{"password", "passwd", "sslpassword", "oauth_client_secret", "scram_client_key", "scram_server_key"}
 
+// settingStart matches the start of any setting that libpq, the MySQL extension or DuckLake knows. It tells a setting
+// from the rest of a password that holds an unescaped & or ?.
+const settingStart = `(?i:host|hostaddr|port|user|passw(?:or)?d|passfile|dbname|db|database|service|options|replication|socket|` +
+	`compress(?:ion)?|ssl[a-z_-]+|(?:require|keepalives|gss|krb|oauth_|scram_)[a-z_]*|channel_binding|client_encoding|` +
+	`[a-z_]+_(?:timeout|version|name|attrs|hosts|socket|schema))=`
+
 // TakeSecrets splits the credentials from a location, "//USER:PASSWORD@HOST/DB/TABLE?SETTINGS" or "DB/TABLE?SETTINGS".
 // There are no secrets if it holds none.
 func TakeSecrets(location string) (string, *Secrets) {
@@ -33,15 +39,28 @@ func TakeSecrets(location string) (string, *Secrets) {
 	}
 	path, query, _ := strings.Cut(location, "?")
 	var kept []string
-	for setting := range strings.SplitSeq(query, "&") {
-		name, value, _ := strings.Cut(setting, "=")
+	for query != "" {
+		setting, rest, _ := strings.Cut(query, "&")
+		name, _, _ := strings.Cut(setting, "=")
 		if name = strings.ToLower(unescape(name)); slices.Contains(secretSettings, name) {
+			setting, rest = cutAtSetting(query, "&")
+			_, value, _ := strings.Cut(setting, "=")
 			settings[strings.Replace(name, "passwd", "password", 1)] = unescape(value)
 		} else {
 			kept = append(kept, setting)
 		}
+		query = rest
 	}
 	return strings.TrimSuffix(path+"?"+strings.Join(kept, "&"), "?"), newSecrets(settings)
+}
+
+// cutAtSetting cuts at the first separator that a known setting follows.
+func cutAtSetting(text, separator string) (before, after string) {
+	at := regexp.MustCompile(regexp.QuoteMeta(separator) + settingStart).FindStringIndex(text)
+	if at == nil {
+		return text, ""
+	}
+	return text[:at[0]], text[at[0]+len(separator):]
 }
 
 // TakeSecretSettings splits the credentials from a PostgreSQL connection that is spelled "NAME=VALUE NAME='VALUE'".
@@ -68,8 +87,9 @@ func newSecrets(settings map[string]string) *Secrets {
 func cutLogin(uri string) (login, rest string) {
 	hostAndPath := regexp.MustCompile(`^[^/@?=&]*/[^/?]`)
 	authority, _, _ := strings.Cut(uri, "/")
-	// A password can start like a port. Then a host follows where a database's name would be, or a host, a database and a table.
-	endsInPort := matches(`^([^:]*:\d{1,5},?)+$`, authority) && !matches(`^[^/]*/(?:[^/?]*@[^/@?]*|[^?]*@[^/@?]*/[^/?]+)/[^/?]`, uri)
+	// A password can start like a port. Then an @ follows, with what looks like a host after it, and not like a version.
+	path, _ := cutAtSetting(uri[len(authority):], "?")
+	endsInPort := matches(`^([^:]*:\d{1,5},?)+$`, authority) && !matches(`@(?:[^/@?]*/|[\pL\[]|\d+\.\d)`, path)
 	mayHavePassword := matches(`^[^/\[]*:`, uri) && !endsInPort
 	end := strings.LastIndexByte(authority, '@')
 	if mayHavePassword {
@@ -129,7 +149,7 @@ func parseAddress(location string) (address, error) {
 	for setting := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' }) {
 		name, value, found := strings.Cut(setting, "=")
 		if !found || !regexp.MustCompile(`^[\w-]+$`).MatchString(name) {
-			// It is not quoted, since it may be the end of a password that holds an &.
+			// It is not quoted, since it may be a part of a password.
 			return at, errors.New("a setting after the ? is not NAME=VALUE")
 		}
 		at.settings[strings.ToLower(name)] = unescape(value)
