@@ -23,6 +23,8 @@ type Copy struct {
 	Pushed  *Pushed
 	// Apart says that the rows are read outside the transaction, by one statement.
 	Apart bool
+	// Parts are what is read by one statement each, if the table is not read whole.
+	Parts []Range
 	// Counted has the rows counted in a sequence as they arrive.
 	Counted bool
 }
@@ -116,18 +118,6 @@ func (p *Plan) Copies() (copies []*Copy) {
 	return copies
 }
 
-// CopyStep is a step that fetches rows from servers. Those that only start or end the transaction have no Copy.
-type CopyStep struct {
-	Step
-	Copy *Copy
-}
-
-// Transaction is the steps that make some copies in one session. Hold takes the snapshots, and Read makes one copy with each step.
-type Transaction struct {
-	Hold, Read []CopyStep
-	End        CopyStep
-}
-
 // CopiesOf plans the copies of what a comparison reads from servers. The values in them decide what types their columns
 // are compared in, so a command makes them first, and only prints their steps in its program.
 func CopiesOf(c *Comparison, templates sql.Templates) ([]*Copy, error) {
@@ -151,25 +141,6 @@ func CopiesOf(c *Comparison, templates sql.Templates) ([]*Copy, error) {
 	return p.Copies(), nil
 }
 
-// Transactions writes the steps that make some copies. Where it can, it gives each database a transaction of its own, so
-// that they can be read at once.
-func Transactions(copies []*Copy, counted bool, templates sql.Templates) (all []Transaction, err error) {
-	p := &Program{Plan: &Plan{templates: templates}}
-	var groups [][]*Copy
-	for _, c := range inOrderOfReading(copies) {
-		c.Counted = counted
-		at := slices.IndexFunc(groups, func(group []*Copy) bool { return !c.Shared || group[0].Server == c.Server })
-		if at < 0 {
-			at, groups = len(groups), append(groups, nil)
-		}
-		groups[at] = append(groups[at], c)
-	}
-	for _, group := range groups {
-		all = append(all, p.transaction(group))
-	}
-	return all, p.err
-}
-
 // CopyScript is the start of a script for many tables: it attaches the servers, and makes all the copies.
 func CopyScript(copies []*Copy, extensionFolder string, templates sql.Templates) (string, error) {
 	if len(copies) == 0 {
@@ -188,48 +159,6 @@ func CopyScript(copies []*Copy, extensionFolder string, templates sql.Templates)
 	p.add(Step{}, "attachments", servers)
 	p.addCopies(copies)
 	return strings.TrimSpace(p.Script()), p.err
-}
-
-// inOrderOfReading lets one copy be read apart from the transaction, where that saves memory. It goes first, so that its
-// snapshot is as old as the others, and it is the only one from its database, which has no two snapshots.
-func inOrderOfReading(copies []*Copy) []*Copy {
-	from := map[*snapshot.Attachment]int{}
-	for _, c := range copies {
-		from[c.Server], c.Apart = from[c.Server]+1, false
-	}
-	for i, c := range copies {
-		if c.Server.StreamsApart && from[c.Server] == 1 {
-			c.Apart = true
-			return slices.Concat([]*Copy{c}, copies[:i], copies[i+1:])
-		}
-	}
-	return copies
-}
-
-func (p *Program) transaction(copies []*Copy) (t Transaction) {
-	step := func(title, template string, data any) Step {
-		return Step{Title: title, SQL: p.render(template, data), Role: RolePrinted}
-	}
-	t.Hold = []CopyStep{{Step: step("taking the snapshots", "begin_copies", copies)}}
-	for _, c := range copies {
-		if !c.Apart {
-			t.Hold = append(t.Hold, CopyStep{step("taking the snapshots", "hold_snapshot", c), c})
-		}
-		t.Read = append(t.Read, CopyStep{step("reading "+c.Operand, "copy", c), c})
-	}
-	t.End.Step = step("letting go of the snapshots", "end_copies", nil)
-	return t
-}
-
-// addCopies adds one transaction for them all, since a script has one session.
-func (p *Program) addCopies(copies []*Copy) {
-	if len(copies) == 0 {
-		return
-	}
-	t := p.transaction(inOrderOfReading(copies))
-	for _, step := range slices.Concat(t.Hold, t.Read, []CopyStep{t.End}) {
-		p.Steps = append(p.Steps, step.Step)
-	}
 }
 
 // Attachments lists the databases that the program reads through.

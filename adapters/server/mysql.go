@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/lakediff/lakediff/internal/engine"
@@ -20,7 +21,7 @@ var MySQL = &Dialect{
 		}
 		return spellSettings(settings, `"`)
 	},
-	column: mysqlColumn, inspect: findMistakenBytes, isBent: mysqlIsBent,
+	column: mysqlColumn, inspect: findMistakenBytes, bounds: keyBounds, isBent: mysqlIsBent,
 	safeReading: "cast dates and long decimals to CHAR in mysql_query, set mysql_session_time_zone to '+00:00', and turn off " +
 		"mysql_tinyint1_as_boolean, mysql_experimental_filter_pushdown, mysql_aggregate_pushdown_enabled and mysql_order_pushdown_enabled",
 }
@@ -75,6 +76,22 @@ func mysqlColumn(row engine.Row) snapshot.ServerColumn {
 		column.Base = mysqlBoolean
 	}
 	return column
+}
+
+// keyBounds reads the ends of a primary key that starts with an integer. A failure is left to the copy.
+func keyBounds(ctx context.Context, database *Database, _ Relation, pinned *snapshot.Snapshot) *snapshot.Extent {
+	rows := pinned.Traits().Server
+	startsKey := func(c snapshot.ServerColumn) bool {
+		return len(pinned.Key) > 0 && c.Name == pinned.Key[0] && strings.HasSuffix(c.Base, "int")
+	}
+	if !slices.ContainsFunc(rows.Columns, startsKey) {
+		return nil
+	}
+	ends, err := database.ask(ctx, "key_ends", pinned)
+	if err != nil {
+		return nil
+	}
+	return &snapshot.Extent{Column: pinned.Key[0], Low: ends[0].Int(0), High: ends[0].Int(1)}
 }
 
 // findMistakenBytes asks the extension which texts it takes for blobs, as it does under a binary collation, and

@@ -16,7 +16,7 @@ var Postgres = &Dialect{
 		at.settings["dbname"], at.settings["client_encoding"] = at.database, "UTF8"
 		return spellSettings(at.settings, "'")
 	},
-	column: postgresColumn, inspect: noteRowSecurity, isBent: postgresIsBent,
+	column: postgresColumn, inspect: noteRowSecurity, bounds: pageBounds, isBent: postgresIsBent,
 	safeReading: "read such columns as ::text in postgres_query, with pg_experimental_filter_pushdown = false",
 }
 
@@ -82,6 +82,11 @@ func numericColumn(modifier int) snapshot.ServerColumn {
 func numericScale(modifier int) int {
 	const header, scaleBits, signBit = 4, 0x7ff, 0x400
 	return ((modifier-header)&scaleBits ^ signBit) - signBit
+}
+
+func pageBounds(_ context.Context, _ *Database, relation Relation, _ *snapshot.Snapshot) *snapshot.Extent {
+	const pageBytes = 8192 // The catalog's query counts with the same.
+	return &snapshot.Extent{High: relation.Bytes / pageBytes}
 }
 
 func noteRowSecurity(ctx context.Context, database *Database, relation Relation, pinned *snapshot.Snapshot) error {

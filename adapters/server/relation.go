@@ -18,6 +18,8 @@ type Relation struct {
 	ID int64
 	// PartOf is the ID of the table that it is a partition of, if any.
 	PartOf int64
+	// Bytes estimates its size, if it may be read in parts.
+	Bytes int64
 	// Visible says that the database takes its name alone to mean it.
 	Visible bool
 }

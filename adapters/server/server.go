@@ -30,6 +30,8 @@ type Dialect struct {
 	column func(engine.Row) snapshot.ServerColumn
 	// inspect finds out what else there is to know about a table, once its columns are known.
 	inspect func(context.Context, *Database, Relation, *snapshot.Snapshot) error
+	// bounds says where the rows of a large table lie, or nil if it cannot be cut into parts.
+	bounds func(context.Context, *Database, Relation, *snapshot.Snapshot) *snapshot.Extent
 	// isBent reports whether the extension's own scan can change a column's values, and safeReading how a user avoids that.
 	isBent      func(snapshot.ServerColumn) bool
 	safeReading string
@@ -137,6 +139,9 @@ func (d *Database) ask(ctx context.Context, query string, about any) ([]engine.R
 	return rows, nil
 }
 
+// partBytes is about how much of a table is worth a statement of its own, and is little enough to hold in memory.
+const partBytes = 32 << 20
+
 // Describe reads the columns and the primary key of a relation from the server's catalog.
 func (d *Database) Describe(ctx context.Context, relation Relation) (*snapshot.Snapshot, error) {
 	columns, err := d.ask(ctx, "columns", relation)
@@ -158,6 +163,11 @@ func (d *Database) Describe(ctx context.Context, relation Relation) (*snapshot.S
 	for _, row := range columns {
 		if !row.IsNull(1) {
 			pinned.Key = append(pinned.Key, row.Text(0))
+		}
+	}
+	if parts := int(relation.Bytes / partBytes); parts > 1 {
+		if rows.Extent = d.dialect.bounds(ctx, d, relation, pinned); rows.Extent != nil {
+			rows.Extent.Parts = parts
 		}
 	}
 	return pinned, d.dialect.inspect(ctx, d, relation, pinned)

@@ -48,7 +48,7 @@ func (d *Database) Relations(ctx context.Context) ([]Relation, error) {
 	}
 	d.byName = map[string]Relation{}
 	for _, row := range rows {
-		r := Relation{Schema: row.Text(0), Name: row.Text(1), ID: row.Int(2), Visible: row.Int(3) == 1, PartOf: row.Int(4)}
+		r := Relation{Schema: row.Text(0), Name: row.Text(1), ID: row.Int(2), Visible: row.Int(3) == 1, PartOf: row.Int(4), Bytes: row.Int(5)}
 		d.relations, d.byName[r.qualified()], d.byName[r.String()] = append(d.relations, r), r, r
 	}
 	return slices.Clip(d.relations), nil

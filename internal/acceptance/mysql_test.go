@@ -3,6 +3,7 @@ package acceptance
 import (
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/lakediff/lakediff"
@@ -33,6 +34,24 @@ func TestMySQL(t *testing.T) {
 	t.Run("keys that the collation merges", func(t *testing.T) {
 		s.run(t, "CREATE TABLE names (name varchar(5), n int); INSERT INTO names VALUES ('a', 1), ('A', 1), ('á', 1), ('a ', 1), ('b', 1);")
 		wantOutcome(t, s.table("names"), s.table("names"), lakediff.Options{Key: []string{"name"}}, "+0 -0 ~0 of 5; both operands are the same…")
+	})
+
+	t.Run("large tables in parts", func(t *testing.T) {
+		s.run(t, `CREATE TABLE big (id bigint PRIMARY KEY, day date, filler varchar(5000)) CHARACTER SET latin1;
+			INSERT INTO big SELECT filler - 7000, '2024-01-01', repeat('x', 5000) FROM many WHERE filler < 15000;
+			INSERT INTO big VALUES (-9223372036854775808, '0000-00-00', ''), (9223372036854775807, NULL, '');
+			CREATE TABLE small AS SELECT id, day, '' AS filler FROM big; UPDATE small SET day = '2024-01-02' WHERE id = 7000; ANALYZE TABLE big;`)
+		reads := 0
+		count := func(progress lakediff.Progress) {
+			if strings.HasPrefix(progress.Step, "reading") {
+				reads = progress.Total - 1
+			}
+		}
+		wantOutcome(t, s.table("big"), s.table("small"), lakediff.Options{Exclude: []string{"filler"}, Progress: count},
+			"+0 -0 ~1 of 15002; day 2024-01-01>2024-01-02")
+		if reads < 3 {
+			t.Errorf("the two tables took only %d reads", reads)
+		}
 	})
 
 	t.Run("a server that cuts results short", func(t *testing.T) {

@@ -32,6 +32,8 @@ type ServerRows struct {
 	Schema, Table string
 	// Columns are in the order of the snapshot's.
 	Columns []ServerColumn
+	// Extent is set if the table is large, and can be read a part at a time.
+	Extent *Extent
 	// Filter is what is understood of the comparison's filter.
 	Filter Condition
 	// CopiedTo names the engine's table once that has the Count rows, and each column with a misfit has been widened.
@@ -42,6 +44,15 @@ type ServerRows struct {
 	Shared bool
 	// Job numbers the comparison from 1, if it is one of many whose copies are all made beforehand.
 	Job int
+}
+
+// Extent is an estimate of where the rows of a server's table lie. It decides only where the table is cut into parts.
+type Extent struct {
+	// Column is the integer that the rows are stored by. With none, Low and High are pages.
+	Column    string
+	Low, High int64
+	// Parts is how many the table is large enough for.
+	Parts int
 }
 
 // Traits implements Rows.

@@ -84,7 +84,7 @@ func (b *Backend) checkFilterNames(ctx context.Context, c *planner.Comparison) e
 
 // runCopies makes the copies, and chooses the types to compare them in. With an error it returns the copy at fault, if there is one.
 func (b *Backend) runCopies(ctx context.Context, copies []*planner.Copy, opts run.Options) (*planner.Copy, error) {
-	transactions, err := planner.Transactions(copies, opts.Progress != nil, sql.DuckDB)
+	transactions, err := planner.Transactions(copies, b.Width(), opts.Progress != nil, sql.DuckDB)
 	if err != nil || len(copies) == 0 {
 		return nil, err
 	}

@@ -54,16 +54,19 @@ func fetch(ctx context.Context, conn *duckdb.Conn, transactions []planner.Transa
 	if _, err := conn.Probe(ctx, "callers_only", nil); err != nil {
 		return nil, err
 	}
-	meter, err := newMeter(ctx, conn, transactions, report)
-	if err != nil {
+	meter := &meter{conn: conn, report: report, total: 1}
+	if err := meter.start(ctx, transactions[0].Hold[0].Title); err != nil {
 		return nil, err
 	}
-	meter.tell(ctx, transactions[0].Hold[0].Title)
 	for _, f := range fetchers {
-		for _, step := range f.Hold {
-			if err := f.Exec(ctx, step.SQL); err != nil {
-				return step.Copy, err
-			}
+		if failed, err := f.hold(ctx); err != nil {
+			return failed, err
+		}
+	}
+	for _, leader := range slices.Clone(fetchers) {
+		followers, err := leader.recruit(ctx)
+		if fetchers = append(fetchers, followers...); err != nil {
+			return leader.Read[0].Copy, err
 		}
 	}
 	if failed, err := readAll(ctx, fetchers, meter); err != nil {
@@ -78,6 +81,49 @@ func fetch(ctx context.Context, conn *duckdb.Conn, transactions []planner.Transa
 	return nil, nil
 }
 
+func (f *fetcher) hold(ctx context.Context) (*planner.Copy, error) {
+	for _, step := range f.Hold {
+		if err := f.Exec(ctx, step.SQL); err != nil {
+			return step.Copy, err
+		}
+	}
+	return nil, nil
+}
+
+// recruit starts the transaction's followers. The server may refuse one, as when it allows no more connections, and
+// this fetcher then takes over its reads.
+func (f *fetcher) recruit(ctx context.Context) (followers []*fetcher, err error) {
+	if len(f.Followers) == 0 {
+		return nil, nil
+	}
+	server := f.Read[0].Copy.Server
+	exported, err := f.Probe(ctx, "server_export_snapshot", server)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range f.Followers {
+		session, err := f.Beside(ctx)
+		if err != nil {
+			return followers, err
+		}
+		follower := &fetcher{session, t}
+		_, err = session.Probe(ctx, "server_import_snapshot", map[string]any{"Server": server, "Snapshot": exported[0].Text(0), "Read": t.Read})
+		if err == nil {
+			_, err = follower.hold(ctx)
+		}
+		if err == nil {
+			followers = append(followers, follower)
+			continue
+		}
+		f.Read = append(f.Read, t.Read...)
+		rollBack(ctx, session)
+		if err := session.Close(); err != nil {
+			return followers, err
+		}
+	}
+	return followers, nil
+}
+
 // readAll takes each fetcher through its reads. The first failure stops the others.
 func readAll(ctx context.Context, fetchers []*fetcher, meter *meter) (*planner.Copy, error) {
 	var running sync.WaitGroup
@@ -90,6 +136,9 @@ func readAll(ctx context.Context, fetchers []*fetcher, meter *meter) (*planner.C
 		step := f.Read[0]
 		meter.tell(ctx, step.Title)
 		running.Go(func() { ended <- fetched{f, f.Exec(ctx, step.SQL)} })
+	}
+	for _, f := range fetchers {
+		meter.total += len(f.Read)
 	}
 	for _, f := range fetchers {
 		start(f)
@@ -125,15 +174,13 @@ type meter struct {
 	done, total int
 }
 
-func newMeter(ctx context.Context, conn *duckdb.Conn, transactions []planner.Transaction, report func(run.Progress)) (m *meter, err error) {
-	m = &meter{conn: conn, report: report, total: 1}
-	for _, t := range transactions {
-		m.total += len(t.Read)
+func (m *meter) start(ctx context.Context, step string) error {
+	if m.report == nil {
+		return nil
 	}
-	if report != nil {
-		_, err = conn.Probe(ctx, "fetched_counter", nil)
-	}
-	return m, err
+	_, err := m.conn.Probe(ctx, "fetched_counter", nil)
+	m.tell(ctx, step)
+	return err
 }
 
 func (m *meter) tell(ctx context.Context, step string) {
