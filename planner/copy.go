@@ -98,6 +98,14 @@ func (c *Copy) add(f schema.Field, from snapshot.ServerColumn) {
 	c.Columns = append(c.Columns, column)
 }
 
+// MeetsArrayOfJSON reports whether the value is a list of JSON, and the other side has a stand-in for one, which it must
+// be spelled like.
+func (v Value) MeetsArrayOfJSON() bool {
+	isListOfJSON := func(t schema.Type) bool { return t.Kind == schema.List && t.Elem.Kind == schema.JSON }
+	n := v.Node
+	return n.IsPaired() && isListOfJSON(v.Type()) && isListOfJSON(n.Left.Type.AsDeclared()) && isListOfJSON(n.Right.Type.AsDeclared())
+}
+
 // copiedRows is the size of the larger side that has been copied from a server.
 func (c *Comparison) copiedRows() (most int64) {
 	for _, side := range bothSides {

@@ -50,6 +50,46 @@ func TestPostgres(t *testing.T) {
 		}
 	})
 
+	t.Run("both kinds of null, with a misfit on one side", func(t *testing.T) {
+		s.run(t, `CREATE TABLE n1 (id int PRIMARY KEY, v jsonb[]); CREATE TABLE n2 (LIKE n1);
+			INSERT INTO n1 VALUES (1, '{NULL}'), (2, '{"null"}'), (3, '{NULL}'), (4, '{{1}}');
+			INSERT INTO n2 VALUES (1, '{"null"}'), (2, '{"null"}'), (3, '{NULL}');`)
+		wantOutcome(t, s.table("n1"), s.table("n2"), none, "+0 -1 ~1 of 4; v …")
+		wantOutcome(t, s.table("n2"), s.table("n1"), lakediff.Options{Key: []string{"id"}, Where: "id IN (2, 3) OR id % 4 = 0"}, "+1 -0 ~0 of 2")
+		wantOutcome(t, s.table("n2"), s.table("n1"), lakediff.Options{Key: []string{"id"}, Where: "id % 3 = 1"}, "+1 -0 ~1 of 1; v …")
+	})
+
+	t.Run("offsets with seconds", func(t *testing.T) {
+		s.run(t, `CREATE TABLE z1 (id int PRIMARY KEY, at timetz); CREATE TABLE z2 (LIKE z1);
+			INSERT INTO z1 VALUES (1, '12:00+01:00:30'), (2, '12:00-00:00:30'); INSERT INTO z2 VALUES (1, '12:00+01:30'), (2, '12:00-00:00:31');`)
+		wantOutcome(t, s.table("z1"), s.table("z2"), none, "+0 -0 ~2 of 2; at 12:00:00+01:00:30>12:00:00+01:30; at 12:00:00-00:00:30>12:00:00-00:00:31")
+	})
+
+	t.Run("a large table on several connections", func(t *testing.T) {
+		// Each row has a page to itself, and those pages make two parts.
+		s.run(t, `CREATE TABLE big (id int PRIMARY KEY, at timestamptz, during tstzrange, filler char(900)) WITH (fillfactor = 10, autovacuum_enabled = off);
+			INSERT INTO big SELECT i, CASE i WHEN 8000 THEN timestamptz '294276-01-01' END, '[2024-01-01,)', '' FROM generate_series(1, 9000) i;
+			CREATE TABLE small AS SELECT id, at, during, text '' AS filler FROM big; ANALYZE big;
+			CREATE USER single PASSWORD 'single' CONNECTION LIMIT 1; GRANT SELECT ON big, small TO single;`)
+		for user, connections := range map[*url.Userinfo]string{s.uri.User: "2", url.UserPassword("single", "single"): "1"} {
+			var seen []byte
+			write := func(progress lakediff.Progress) {
+				if strings.HasPrefix(progress.Step, "reading") && seen == nil {
+					client := s.client()
+					client.Stdin = strings.NewReader(`\pset tuples_only
+						SELECT count(*) FROM pg_stat_activity WHERE state = 'idle in transaction'; DELETE FROM big WHERE id IN (1, 9000);`)
+					seen, _ = client.Output()
+				}
+			}
+			opts := lakediff.Options{Exclude: []string{"filler"}, Progress: write, Engine: lakediff.Engine{Threads: 2}}
+			wantOutcome(t, s.as(user).table("big"), s.as(user).table("small"), opts, "+0 -0 ~0 of 9000")
+			if got := strings.TrimSpace(string(seen)); got != connections {
+				t.Errorf("%s has %s connections, want %s", user.Username(), got, connections)
+			}
+			s.run(t, "INSERT INTO big SELECT * FROM small WHERE id IN (1, 9000);")
+		}
+	})
+
 	t.Run("connections as psql makes them", func(t *testing.T) {
 		want := "+0 -0 ~1 of 3; amount 2.50>9.00"
 		file := func(variable, text string) {

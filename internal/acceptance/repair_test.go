@@ -163,18 +163,18 @@ func checkRepairCasesOnServer(t *testing.T, s *sqlServer) {
 		return repairCase{name: declared, tables: "CREATE TABLE l (id int, v " + declared + ");", right: []string{"r.csv", "id,v", "1," + value}, refused: refused}
 	}
 	// An array with two dimensions changes how the whole of its column is read.
-	jsonArrays := func(name, left, right, refused string) repairCase {
+	jsonArrays := func(name, left, right string) repairCase {
 		const tables = `CREATE TABLE l (id int, v jsonb[], CHECK (id = 2 OR array_position(v, 'null') IS NOT NULL)); CREATE TABLE r (id int, v jsonb[]);
 			INSERT INTO l VALUES (1, ARRAY[NULL, 'null', '"a\\b"']::jsonb[]), (2, '%s');
 			INSERT INTO r VALUES (1, ARRAY['null', NULL, '"a\\b"']::jsonb[]), (2, '%s'), (3, '{"null"}');`
-		return repairCase{name: "both kinds of null, " + name, tables: fmt.Sprintf(tables, left, right), refused: refused, want: "[]"}
+		return repairCase{name: "both kinds of null, " + name, tables: fmt.Sprintf(tables, left, right), want: "[]"}
 	}
 	s.asDatabase().checkRepairs(t, append(map[string][]repairCase{
 		"postgres": {
-			jsonArrays("in one dimension", "{1}", "{1}", ""),
-			jsonArrays("and two dimensions on both sides", "{{1}}", "{{2}}", ""),
-			jsonArrays("and two dimensions on the right", "{1}", "{{1}}", ""),
-			jsonArrays("and two dimensions on the left", "{{1}}", "{1}", "may be NULL or JSON's null"),
+			jsonArrays("in one dimension", "{1}", "{1}"),
+			jsonArrays("and two dimensions on both sides", "{{1}}", "{{2}}"),
+			jsonArrays("and two dimensions on the right", "{1}", "{{1}}"),
+			jsonArrays("and two dimensions on the left", "{{1}}", "{1}"),
 			fromCSV("timestamp(0)", "2024-01-01 00:00:00.5", "TIMESTAMP to 0 places"),
 			fromCSV("numeric(50,1)", "0.25", "to 1 places"),
 			fromCSV("char(3)", "a", "padded to a length of 3"),

@@ -19,7 +19,7 @@ func (c converter) readJSON(document json.RawMessage, to schema.Type, isArray bo
 	from := schema.Type{Kind: schema.Text, Inferred: true}
 	switch {
 	case string(document) == "null" && to.Kind == schema.JSON && c.blursNulls:
-		return value, errors.New("has an element that may be NULL or JSON's null, which cannot be told apart while only the left side has arrays with several dimensions or other bounds")
+		return value, errors.New("has an element that may be NULL or JSON's null, which cannot be told apart in a value that is compared as JSON")
 	case string(document) == "null" && (to.Kind != schema.JSON || isArray):
 		return value, nil
 	case to.Kind == schema.JSON || to.Kind == schema.Text && !isString && !isArray:

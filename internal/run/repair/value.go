@@ -45,6 +45,8 @@ type reader struct {
 	// keys and values. A field that this side lacks has none.
 	as     string
 	within []*reader
+	// isArray says that a document is spelled as the stand-in for a server's array is.
+	isArray bool
 	// refusal is set if no value but NULL can be converted.
 	refusal error
 }
@@ -59,7 +61,8 @@ type converter struct {
 func (c *column) reader(from planner.Value) *reader {
 	n := from.Node
 	r := &reader{node: n, side: from.Side, from: from.Type(), as: from.CarriedAs()}
-	r.converter = converter{onServer: c.Server != nil, ignoresPadding: c.Loose.Trim, blursNulls: r.from.IsNested()}
+	r.isArray = r.from.Declared != nil || from.MeetsArrayOfJSON()
+	r.converter = converter{onServer: c.Server != nil, ignoresPadding: c.Loose.Trim, blursNulls: r.from.IsNested() && !r.isArray}
 	if r.from.UnitDiffers(n.Left.Type) || r.from.MeaningDiffers(n.Left.Type) {
 		r.refusal = errors.New("has values that mean something else on the right, in another unit or system")
 	} else if r.from.Caveat != "" {
@@ -103,7 +106,7 @@ func (r *reader) read(fetched any, old datum.Value) (value datum.Value, err erro
 	case r.as == "document" && strings.TrimSpace(text) == "null": // It is not the same as NULL.
 		return r.scalar(text, schema.Of(schema.Text), n.Left.Type)
 	case r.as == "document" || r.as == "json":
-		return r.readJSON(json.RawMessage(text), n.Left.Type, r.from.Declared != nil)
+		return r.readJSON(json.RawMessage(text), n.Left.Type, r.isArray)
 	case n.Method == planner.MethodNumber && hasDecimalComma(n.Left.Type) && !hasDecimalComma(r.from):
 		text = strings.Replace(text, ".", ",", 1)
 	}
