@@ -71,9 +71,10 @@ var (
 // FiltersByMasked reports whether the filter may hold a masked value.
 func (c *Comparison) FiltersByMasked() bool {
 	mentioned, anyColumn := wordsOf(c.Options.Where), unnamedColumns.MatchString(c.Options.Where)
-	return c.Options.filterMayTell || sqlLiteral.MatchString(c.Options.Where) && slices.ContainsFunc(c.Row.Fields, func(n *Node) bool {
-		return (anyColumn || n.isMentioned(mentioned)) && n.holds(func(at *Node) bool { return at.Masked })
-	})
+	return c.Options.sqlMayTell && c.Options.Where != "" ||
+		sqlLiteral.MatchString(c.Options.Where) && slices.ContainsFunc(c.Row.Fields, func(n *Node) bool {
+			return (anyColumn || n.isMentioned(mentioned)) && n.holds(func(at *Node) bool { return at.Masked })
+		})
 }
 
 // CheckMasksInScript fails if a script would have to spell out masked values. The filter is let through:

@@ -54,7 +54,7 @@ func (c *Comparison) feedsMasked(side Side, wanted *Computation) bool {
 // tellsMasked reports whether an assignment may spell out a masked value.
 func (c *Comparison) tellsMasked(a Assignment) bool {
 	return sqlLiteral.MatchString(a.SQL) && slices.ContainsFunc(a.sides(), func(side Side) bool {
-		return slices.ContainsFunc(c.computations(side), func(computation *Computation) bool {
+		return c.Options.sqlMayTell || slices.ContainsFunc(c.computations(side), func(computation *Computation) bool {
 			return computation.Assignment == a && c.feedsMasked(side, computation)
 		})
 	})

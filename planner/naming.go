@@ -82,7 +82,8 @@ func (n Naming) Translate(sides snapshot.Pair, o Options) Translation {
 		n.maskedLater(sides.Left, o), n.maskedLater(sides.Right, o))
 	to.Mask = slices.Compact(slices.Sorted(slices.Values(to.Mask)))
 	g.translateSQL(to)
-	to.filterMayTell = len(o.Mask) > 0 && (to.Where != o.Where || to.leftWhere != "") && mentionsMasked(o)
+	isRespelled := to.Where != o.Where || to.leftWhere != "" || !slices.Equal(to.Set, o.Set)
+	to.sqlMayTell = len(o.Mask) > 0 && (isRespelled || len(each(o.Mask, g.onBoth)) < len(o.Mask)) && n.mentionsMasked(o)
 
 	t.Void = len(o.Columns) > 0 && len(to.Columns) == 0
 	if len(o.Columns) > 0 && len(each(o.Columns, g.onBoth))+len(to.Key) == 0 {
@@ -91,10 +92,19 @@ func (n Naming) Translate(sides snapshot.Pair, o Options) Translation {
 	return t
 }
 
-// mentionsMasked asks of the options as they were written, since a translation may lose the name of a masked column.
-func mentionsMasked(o Options) bool {
-	mentioned := wordsOf(o.Where)
-	return slices.ContainsFunc(o.Mask, func(text string) bool {
+// mentionsMasked reports whether the filter or an assignment reads or sets a masked column, under any name that it has had.
+// It asks of the options as they were written, since a translation loses the name of a column that a version lacks.
+func (n Naming) mentionsMasked(o Options) bool {
+	written := o.Where
+	for _, a := range o.Set {
+		written += "\n" + a.SQL + "\n" + fieldpath.QuoteName(a.Column)
+	}
+	masks := slices.Clone(o.Mask)
+	for _, version := range n.Versions {
+		masks = slices.Concat(masks, each(o.Mask, n.glossary(version, o).spell))
+	}
+	mentioned := wordsOf(written)
+	return unnamedColumns.MatchString(o.Where) || slices.ContainsFunc(masks, func(text string) bool {
 		path, err := fieldpath.Parse(text)
 		return err != nil || mentioned[strings.ToLower(text)] || mentioned[strings.ToLower(path[0].Name)]
 	})

@@ -30,9 +30,10 @@ type Options struct {
 	MatchNames, ByPosition bool
 	// bound is what Bind makes of Set and ByPosition.
 	bound map[Side]*boundSide
-	// A Naming sets leftWhere if the left side needs other names in its filter, and filterMayTell if it may hold a masked value.
-	leftWhere     string
-	filterMayTell bool
+	// A Naming sets leftWhere if the left side needs other names in its filter, and sqlMayTell if the filter or an
+	// assignment may hold a value of a masked column that the sides lack.
+	leftWhere  string
+	sqlMayTell bool
 }
 
 // Side is one of the two datasets.

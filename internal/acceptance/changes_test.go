@@ -227,6 +227,39 @@ func TestChangesKeepAColumnMaskedUnderItsEarlierNames(t *testing.T) {
 	}
 }
 
+// The first commit lacks the masked column, so there it is NULL that the user's SQL compares with the value.
+func TestChangesHideTheValuesInSQLAboutAMaskedColumn(t *testing.T) {
+	t.Parallel()
+	table := &deltatest.Table{T: t, Conn: openDuckDB(t), Folder: t.TempDir()}
+	table.Columns = []deltatest.Column{{Name: "id", Physical: "id", Type: "integer"}}
+	table.Append([]deltatest.Row{{"id": 1}}, true)
+	table.Commit()
+	table.Columns = append(table.Columns, deltatest.Column{Name: "code", Physical: "first", Type: "integer"})
+	table.Commit()
+	table.Columns[1].Name = "pin"
+	table.Commit()
+
+	for _, opts := range []lakediff.Options{
+		{Mask: []string{"code"}, Where: "pin = 987654 OR id = 1"},
+		{Mask: []string{"pin"}, Where: "COLUMNS(*) IS DISTINCT FROM 987654"},
+		{Mask: []string{"pin"}, Set: []lakediff.Assignment{{Column: "guessed", SQL: "pin = 987654"}}},
+	} {
+		opts.Key, opts.SkipFindings = keyID, true
+		var shown []string
+		for revision, err := range lakediff.Changes(t.Context(), lakediff.Delta(table.Folder), "", opts) {
+			if err != nil {
+				t.Fatal(err)
+			}
+			if revision.Result != nil {
+				shown = append(append(shown, revision.Result.Options...), revision.Result.SQL())
+			}
+		}
+		if text := strings.Join(shown, "\n"); strings.Contains(text, "987654") || !strings.Contains(text, "***") {
+			t.Errorf("with %q and %v, the results show %.500s", opts.Where, opts.Set, text)
+		}
+	}
+}
+
 func TestChangesStartAndEndAtRefs(t *testing.T) {
 	t.Parallel()
 	orders, row := deltaAt("orders", ""), byIDWhere("id = 2")
