@@ -92,6 +92,14 @@ func (a Assignment) names(syntax sqltext.Syntax) (names []string, err error) {
 	return names, nil
 }
 
+// setFlag names the flag that assigns on some sides.
+func setFlag(sides []Side) string {
+	if len(sides) == 1 {
+		return "set-" + string(sides[0])
+	}
+	return "set"
+}
+
 // assignmentFlags spells the assignments in their order, without the values that a mask must hide.
 func (c *Comparison) assignmentFlags() (flags []string) {
 	for _, a := range c.Options.Set {
@@ -102,7 +110,7 @@ func (c *Comparison) assignmentFlags() (flags []string) {
 		if c.tellsMasked(a) {
 			text = "***"
 		}
-		flags = append(flags, flagWith(strings.TrimSuffix("set-"+string(a.Side), "-"), column+"="+text)...)
+		flags = append(flags, flagWith(setFlag(a.sides()), column+"="+text)...)
 	}
 	return flags
 }

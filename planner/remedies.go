@@ -58,13 +58,6 @@ func (n *Node) wordySides() (sides []Side) {
 	return sides
 }
 
-func setFlag(sides []Side) string {
-	if len(sides) == 1 {
-		return "set-" + string(sides[0])
-	}
-	return "set"
-}
-
 // RemediedPart is a part of a key. If it has a Template, that spells the value under a remedy.
 type RemediedPart struct {
 	Value

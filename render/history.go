@@ -84,29 +84,17 @@ func withoutEmptyColumns(header []string, rows [][]string, from int) ([]string, 
 	return header, rows
 }
 
-// commitJSON has versions as strings, because snapshot ids pass 2^53, which many readers of JSON round.
+// commitJSON spells a missing parent or time as null.
 type commitJSON struct {
-	Version     string   `json:"version"`
-	Parent      *string  `json:"parent"`
-	Time        *string  `json:"time"`
-	Operation   string   `json:"operation"`
-	Refs        []string `json:"refs"`
-	AddedRows   *int64   `json:"added_rows"`
-	RemovedRows *int64   `json:"removed_rows"`
-	TotalRows   *int64   `json:"total_rows"`
-	Rewrites    bool     `json:"rewrites,omitempty"`
-	Predicate   string   `json:"predicate,omitempty"`
-	Message     string   `json:"message,omitempty"`
-	User        string   `json:"user,omitempty"`
-	Job         string   `json:"job,omitempty"`
-	Engine      string   `json:"engine,omitempty"`
+	Version string  `json:"version"` // It is repeated here so that it comes first.
+	Parent  *string `json:"parent"`
+	Time    *string `json:"time"`
+	lakediff.Commit
 }
 
 func commitAsJSON(c lakediff.Commit) commitJSON {
-	return commitJSON{
-		c.Version, jsonout.OrNull(c.Parent), jsonout.OrNull(commitTime(c)), c.Operation, append([]string{}, c.Refs...),
-		c.AddedRows, c.RemovedRows, c.TotalRows, c.Rewrites, c.Predicate, c.Message, c.User, c.Job, c.Engine,
-	}
+	c.Refs = append([]string{}, c.Refs...)
+	return commitJSON{c.Version, jsonout.OrNull(c.Parent), jsonout.OrNull(commitTime(c)), c}
 }
 
 func historyJSON(w io.Writer, commits []lakediff.Commit) error {
