@@ -16,7 +16,8 @@ import (
 
 // Commit is one version of a Delta or DuckLake table, or one snapshot of an Iceberg table.
 type Commit struct {
-	// Version and Parent are Delta versions or Iceberg snapshot ids. The first commit has no Parent.
+	// Version and Parent are Delta versions or Iceberg snapshot ids. The first commit has no Parent. They are text,
+	// because snapshot ids pass 2^53, which many readers of JSON round.
 	Version   string    `json:"version"`
 	Parent    string    `json:"parent,omitempty"`
 	Time      time.Time `json:"time"`
@@ -48,16 +49,6 @@ func commitOf(c snapshot.Commit) Commit {
 	}
 }
 
-// Masked returns the commit with a fixed text in the place of what can hold values from the data.
-func (c Commit) Masked() Commit {
-	for _, text := range []*string{&c.Predicate, &c.Message} {
-		if *text != "" {
-			*text = "***"
-		}
-	}
-	return c
-}
-
 // History lists the commits of a Delta, Iceberg or DuckLake table, newest first.
 func History(ctx context.Context, table Source, engine Engine) (history []Commit, err error) {
 	defer hideCredentials(&err)
@@ -76,6 +67,7 @@ func History(ctx context.Context, table Source, engine Engine) (history []Commit
 // Revision is what one commit did to the rows and columns that the options choose.
 // With neither a Result nor a Gap, it left them as they were.
 type Revision struct {
+	// Commit is what the table's log records.
 	Commit Commit
 	// Result compares the commit with its parent, under the names that the columns had then.
 	// It is closed when the loop moves on, after which only its fields stay valid.
@@ -91,7 +83,7 @@ type Revision struct {
 // table's ref, and stops after the first error. Since is empty, or a ref as for [Source.At]: only later commits are compared.
 //
 // The options name columns as the table does at its ref, and follow them back through renames. The first commit is
-// compared with an empty table. With [Options.Mask], each commit is [Commit.Masked].
+// compared with an empty table. With [Options.Mask], a commit's Predicate and Message are hidden too.
 func Changes(ctx context.Context, table Source, since string, opts Options) iter.Seq2[Revision, error] {
 	return func(yield func(Revision, error) bool) {
 		wanted := true
@@ -119,7 +111,7 @@ func changes(ctx context.Context, table Source, since string, opts Options, visi
 	return run.Changes(ctx, backend, table.source, since, inner, func(found run.Revision) bool {
 		revision := Revision{Commit: commitOf(found.Commit), Renamed: found.Renamed, Gap: found.Gap}
 		if len(opts.Mask) > 0 {
-			revision.Commit = revision.Commit.Masked()
+			redact.Withhold(&revision.Commit.Predicate, &revision.Commit.Message)
 		}
 		if found.Result != nil {
 			// The engine goes on to the next commit, so the result does not own it.

@@ -5,6 +5,9 @@
 // which are fetched a page at a time. [Explain] gives the same work as a SQL script, and [Plan] separates pinning the
 // sources from running it. Package render turns a result into a report.
 //
+// [DiffTables] compares whole databases and dbt projects, [Changes] finds the commits of a table that changed some rows,
+// and [Result.WriteRepair] writes the statements that would turn the left side into the right.
+//
 // Each comparison has an engine of its own, so any number can run at once.
 //
 // This package and render are the supported API. The module's other packages can change in any release.

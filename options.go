@@ -84,7 +84,7 @@ type Options struct {
 	Progress func(Progress)
 }
 
-// Assignment gives a column the value of an expression.
+// Assignment gives a column the value of an expression, as a part of [Options.Set].
 type Assignment struct {
 	// Column is a whole column's name, with no quotes. If there is none of that name, it is added.
 	Column string
@@ -97,7 +97,7 @@ type Assignment struct {
 // Side is one of the two sources of a comparison.
 type Side string
 
-// The sides.
+// The left side is the old one, and the right side the new.
 const (
 	LeftSide  Side = "left"
 	RightSide Side = "right"

@@ -19,10 +19,6 @@ import (
 	"github.com/lakediff/lakediff/sql"
 )
 
-// IsSet reports whether the source names a set of tables, for [DiffTables]: a database with no table, a table's name
-// with a * in it, or "tables:FOLDER".
-func (s Source) IsSet() bool { return s.source.IsSet() }
-
 // TablesOptions says which tables of two sets to compare, and how.
 type TablesOptions struct {
 	// Options are for every table. One that names a column applies to the tables that have it, and it is an error if
@@ -31,20 +27,19 @@ type TablesOptions struct {
 
 	// Tables chooses among the tables by their names, in which * stands for any text. A leading ! leaves tables out.
 	Tables []string
-	// Pairs are made first. The other tables pair up by name, unless OnlyPairs is set.
-	Pairs     []TablePair
-	OnlyPairs bool
+	// Pairs are made first, and the other tables then pair up by name.
+	Pairs []TablePair
 	// LeftManifest and RightManifest are the paths of dbt's manifest.json for each side. With either, the tables are the
 	// project's models, with their keys, their lineage and the options in their meta.lakediff. With both, they are only
 	// the edited models and those downstream, unless Tables chooses others.
 	LeftManifest, RightManifest string
-	// Overrides are applied in order.
+	// Overrides give some tables options of their own, such as a key. They are applied in order.
 	Overrides []TableOverride
 	// Export names a folder, which gets a folder for each table that is compared, as [Result.Export] writes it.
 	Export string
 }
 
-// TablePair names two tables to compare, and tells what is known about them.
+// TablePair names two tables to compare that would not pair up by their names.
 type TablePair struct {
 	// Name is what the report calls the pair. If no side is given, it is also looked up in both sets.
 	Name string
@@ -52,14 +47,6 @@ type TablePair struct {
 	LeftName, RightName string
 	// Left and Right are sources from anywhere, in place of those names.
 	Left, Right Source
-
-	// Key is taken if the options give none that both sides have. It comes before a key that the tables declare.
-	Key []string
-	// Upstream names the pairs that this one is built from, and Edited says that its own definition has changed.
-	Upstream []string
-	Edited   bool
-	// Skip leaves the pair out, unless [TablesOptions.Tables] chooses it. The lineage still passes through it.
-	Skip bool
 }
 
 // TableOverride gives some tables options of their own.
@@ -79,7 +66,8 @@ type TablesResult struct {
 	// LeftOut counts the tables that were not chosen.
 	LeftOut int
 	// Notes are about the whole run. Each table's result has its own.
-	Notes    []string
+	Notes []string
+	// Started and Duration say when the comparison ran.
 	Started  time.Time
 	Duration time.Duration
 
@@ -88,6 +76,7 @@ type TablesResult struct {
 
 // TableResult is the outcome for one table.
 type TableResult struct {
+	// Name is the pair's, the dbt model's, or else the one that the table has in the sets.
 	Name string
 	// Left and Right are its operands. One is empty for a table that was added or removed.
 	Left, Right string
@@ -98,23 +87,27 @@ type TableResult struct {
 	Err error
 	// Result is set for a table that was compared. Its rows can be read until the whole result is closed.
 	Result *Result
-	// Upstream names the tables in the result that this one is built from.
+	// Upstream names the tables in the result that this one is built from, as dbt's manifest tells.
 	Upstream []string
 	// Origin is set for a table that differs, if the lineage tells.
 	Origin ChangeOrigin
 }
 
-// TableStatus says what became of a table.
+// TableStatus says what became of a table. Later releases may add statuses.
 type TableStatus string
 
 // The statuses.
 const (
+	// TableSame is for a table with no difference at all.
 	TableSame TableStatus = "same"
 	// TableAccepted is for a table whose differences are all accepted.
-	TableAccepted  TableStatus = "accepted"
+	TableAccepted TableStatus = "accepted"
+	// TableDifferent is for a table with differences that are not accepted.
 	TableDifferent TableStatus = "different"
-	TableAdded     TableStatus = "added"
-	TableRemoved   TableStatus = "removed"
+	// TableAdded is for a table that only the right side has.
+	TableAdded TableStatus = "added"
+	// TableRemoved is for a table that only the left side has.
+	TableRemoved TableStatus = "removed"
 	// TableError is for a table that could not be compared.
 	TableError TableStatus = "error"
 )
@@ -130,7 +123,9 @@ const (
 	ChangeInherited ChangeOrigin = "inherited"
 )
 
-// DiffTables compares two sets of tables, several at a time in one engine. The sets may be zero if there are pairs.
+// DiffTables compares two sets of tables, several at a time in one engine. A set is an [Operand] that names a database
+// with no table, a table's name with a * in it, or "tables:FOLDER". Both may be the zero Source if there are pairs.
+//
 // A table that cannot be compared has its error in the result, and does not stop the rest. Close the result.
 func DiffTables(ctx context.Context, left, right Source, opts TablesOptions) (_ *TablesResult, err error) {
 	defer hideCredentials(&err)
@@ -177,12 +172,11 @@ func ExplainTables(ctx context.Context, left, right Source, opts TablesOptions) 
 }
 
 func (o TablesOptions) open(ctx context.Context, convert func(Options) run.Options) (run.Host, many.Options, error) {
-	inner := many.Options{Options: convert(o.Options), Tables: o.Tables, OnlyPairs: o.OnlyPairs, Export: o.Export}
+	inner := many.Options{Options: convert(o.Options), Tables: o.Tables, Export: o.Export}
 	inner.ExportsHere = o.Engine.Spark == ""
 	for _, p := range o.Pairs {
 		inner.Pairs = append(inner.Pairs, many.Pair{
 			Name: p.Name, LeftName: p.LeftName, RightName: p.RightName, Left: p.Left.source, Right: p.Right.source,
-			Key: p.Key, Upstream: p.Upstream, Edited: p.Edited, Skip: p.Skip,
 		})
 	}
 	if err := o.addProject(&inner); err != nil {

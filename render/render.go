@@ -40,7 +40,7 @@ const (
 // None, as [Options.Sample] or [Options.Top], leaves that part of the report out.
 const None = -1
 
-// All, as [Options.Sample], asks for every row.
+// All, as [Options.Sample], asks for every row. Markdown is still cut to fit in a comment.
 const All = math.MaxInt
 
 const (

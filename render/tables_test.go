@@ -19,22 +19,25 @@ import (
 
 const hostileName = "=<b>|@all `x` ]]>"
 
+func keyed(table string, key ...string) lakediff.TableOverride {
+	return lakediff.TableOverride{Tables: table, Apply: func(_, _ *lakediff.Source, opts *lakediff.Options) error {
+		opts.Key = key
+		return nil
+	}}
+}
+
 func diffShop(t *testing.T) *lakediff.TablesResult {
 	t.Helper()
 	inFolderWith(t, string(read(t, "testdata/shop.sql")))
-	id, country := []string{"id"}, []string{"country"}
 	result, err := lakediff.DiffTables(t.Context(), lakediff.Operand("duckdb:prod.duckdb"), lakediff.Operand("duckdb:dev.duckdb"), lakediff.TablesOptions{
 		Options: lakediff.Options{Engine: lakediff.Engine{Offline: true}},
-		Pairs: []lakediff.TablePair{
-			{Name: "main.countries", Key: country},
-			{Name: "main.orders", Key: id, Upstream: []string{"main.countries"}, Edited: true},
-			{Name: "main.revenue", Key: country, Upstream: []string{"main.countries", "main.orders"}},
-			{Name: "main.events", Key: id},
+		Overrides: []lakediff.TableOverride{
+			keyed("main.countries", "country"), keyed("main.orders", "id"), keyed("main.revenue", "country"), keyed("main.events", "id"),
+			{Tables: "main.stock", Apply: func(_, _ *lakediff.Source, opts *lakediff.Options) error {
+				opts.Accept = []string{"schema:added"}
+				return nil
+			}},
 		},
-		Overrides: []lakediff.TableOverride{{Tables: "main.stock", Apply: func(_, _ *lakediff.Source, opts *lakediff.Options) error {
-			opts.Accept = []string{"schema:added"}
-			return nil
-		}}},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -44,6 +47,18 @@ func diffShop(t *testing.T) *lakediff.TablesResult {
 			t.Error(err)
 		}
 	})
+	for i := range result.Tables {
+		switch table := &result.Tables[i]; table.Name {
+		case "main.orders":
+			table.Upstream, table.Origin = []string{"main.countries"}, lakediff.ChangeStarts
+		case "main.revenue":
+			table.Upstream, table.Origin = []string{"main.countries", "main.orders"}, lakediff.ChangeInherited
+		default:
+			if table.Status != lakediff.TableSame && table.Err == nil {
+				table.Origin = lakediff.ChangeStarts
+			}
+		}
+	}
 	result.Started, result.Duration = time.Date(2025, 3, 4, 5, 6, 7, 0, time.UTC), 1234*time.Millisecond
 	return result
 }

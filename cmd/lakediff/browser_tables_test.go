@@ -35,15 +35,27 @@ func writeShopPage(t *testing.T) {
 	must(err)
 	must(errors.Join(conn.Exec(t.Context(), string(statements)), conn.Close()))
 
-	id, country := []string{"id"}, []string{"country"}
-	result, err := lakediff.DiffTables(t.Context(), lakediff.Operand("duckdb:prod.duckdb"), lakediff.Operand("duckdb:dev.duckdb"),
-		lakediff.TablesOptions{Pairs: []lakediff.TablePair{
-			{Name: "main.countries", Key: country},
-			{Name: "main.orders", Key: id, Upstream: []string{"main.countries"}, Edited: true},
-			{Name: "main.revenue", Key: country, Upstream: []string{"main.countries", "main.orders"}},
-			{Name: "main.events", Key: id},
+	var opts lakediff.TablesOptions
+	for table, key := range map[string]string{"countries": "country", "orders": "id", "revenue": "country", "events": "id"} {
+		opts.Overrides = append(opts.Overrides, lakediff.TableOverride{Tables: table, Apply: func(_, _ *lakediff.Source, own *lakediff.Options) error {
+			own.Key = []string{key}
+			return nil
 		}})
+	}
+	result, err := lakediff.DiffTables(t.Context(), lakediff.Operand("duckdb:prod.duckdb"), lakediff.Operand("duckdb:dev.duckdb"), opts)
 	must(err)
+	for i := range result.Tables {
+		switch table := &result.Tables[i]; table.Name {
+		case "main.orders":
+			table.Upstream, table.Origin = []string{"main.countries"}, lakediff.ChangeStarts
+		case "main.revenue":
+			table.Upstream, table.Origin = []string{"main.countries", "main.orders"}, lakediff.ChangeInherited
+		default:
+			if table.Status != lakediff.TableSame && table.Err == nil {
+				table.Origin = lakediff.ChangeStarts
+			}
+		}
+	}
 	page, err := os.Create("shop.html")
 	must(err)
 	must(errors.Join(render.WriteTables(t.Context(), page, result, render.Options{Format: render.HTML}), page.Close(), result.Close()))

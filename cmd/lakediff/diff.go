@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/lakediff/lakediff"
+	"github.com/lakediff/lakediff/internal/operand"
 	"github.com/lakediff/lakediff/internal/output"
 	"github.com/lakediff/lakediff/render"
 )
@@ -43,7 +44,7 @@ func (c *diffCommand) Run(ctx context.Context, console *console, parsed *kong.Co
 	console.progress.update(lakediff.Progress{Step: "opening both sides"})
 	defer console.progress.stop()
 
-	if hasSets := left.IsSet() || right.IsSet(); hasSets || c.Left == nil {
+	if hasSets := isSet(c.Left) || isSet(c.Right); hasSets || c.Left == nil {
 		many, err := c.tablesOptions(opts, file, hasSets)
 		if err != nil {
 			return err
@@ -69,6 +70,9 @@ func (c *diffCommand) Run(ctx context.Context, console *console, parsed *kong.Co
 	}
 	return errDifferent
 }
+
+// isSet reports whether an operand is given, and names a set of tables.
+func isSet(text *string) bool { return text != nil && operand.Parse(*text).IsSet() }
 
 // sources are those of the command line, or else of the configuration. They are zero if it has only pairs.
 func (c *diffCommand) sources(file *configuration) (left, right lakediff.Source, err error) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lakediff/lakediff"
 	"github.com/lakediff/lakediff/internal/output"
+	"github.com/lakediff/lakediff/internal/redact"
 	"github.com/lakediff/lakediff/render"
 )
 
@@ -60,9 +61,9 @@ func (c *historyCommand) Run(ctx context.Context, console *console) error {
 	if err != nil {
 		return err
 	}
-	for i, commit := range commits {
+	for i := range commits {
 		if len(c.Compare.Mask) > 0 {
-			commits[i] = commit.Masked()
+			redact.Withhold(&commits[i].Predicate, &commits[i].Message)
 		}
 	}
 	return render.History(console.results(), commits, c.report().format())

@@ -1,6 +1,8 @@
 package acceptance
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -167,6 +169,34 @@ func TestAMaskReachesEveryStyleOfItsName(t *testing.T) {
 	}
 }
 
+type dbtModel struct {
+	name, code, key string
+	upstream        []string
+}
+
+// manifestOf writes the least that dbt would for some models in the schema main.
+func manifestOf(t *testing.T, models ...dbtModel) string {
+	t.Helper()
+	type object = map[string]any
+	nodes := object{}
+	for _, m := range models {
+		node := object{
+			"resource_type": "model", "name": m.name, "schema": "main", "raw_code": m.code,
+			"checksum": object{"name": "sha256", "checksum": m.name + m.code}, "depends_on": object{"nodes": m.upstream},
+		}
+		if m.key != "" {
+			node["constraints"] = []object{{"type": "primary_key", "columns": []string{m.key}}}
+		}
+		nodes[m.name] = node
+	}
+	path := filepath.Join(t.TempDir(), "manifest.json")
+	data, err := json.Marshal(object{"nodes": nodes})
+	if err := errors.Join(err, os.WriteFile(path, data, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
 func TestOverridesAndTheOrderOfKeys(t *testing.T) {
 	left, right := twoDatabases(t, shopTables+"; ALTER TABLE orders ADD PRIMARY KEY (id, code)", shopEdits)
 	wantTables(t, left, right, lakediff.TablesOptions{Tables: []string{"orders"}}, "main.orders different +0 -0 ~3 by id,code")
@@ -174,7 +204,7 @@ func TestOverridesAndTheOrderOfKeys(t *testing.T) {
 		return []lakediff.TableOverride{{Tables: tables, Apply: func(_, _ *lakediff.Source, o *lakediff.Options) error { change(o); return nil }}}
 	}
 	opts := forAll(lakediff.Options{Key: []string{"id"}})
-	opts.OnlyPairs, opts.Pairs = true, []lakediff.TablePair{{Name: "orders", Key: []string{"code"}}, {Name: "people", Key: []string{"code"}}}
+	opts.RightManifest = manifestOf(t, dbtModel{name: "orders", key: "code"}, dbtModel{name: "people", key: "code"})
 	const people = "people different +0 -0 ~1 by code"
 	wantTables(t, left, right, opts, "orders different +0 -0 ~3 by id", people)
 	opts.Overrides = override("*", func(o *lakediff.Options) { o.Key = []string{"code", "id"} })
@@ -199,10 +229,13 @@ func TestViewsOfACopiedDatabaseAndTheirLineage(t *testing.T) {
 	opts := forAll(lakediff.Options{Key: []string{"id"}})
 	wantOutcome(t, lakediff.Operand(left.String()+"/mart"), lakediff.Operand(right.String()+"/mart"), opts.Options,
 		"+0 -0 ~1 of 1; n 1>2; views in … read from a database called dev…")
-	opts.Pairs = []lakediff.TablePair{
-		{Name: "mart", Upstream: []string{"hop", "steady"}}, {Name: "hop", Upstream: []string{"source"}, Skip: true}, {Name: "source"},
-		{Name: "steady"}, {Name: "edited", Upstream: []string{"source"}, Edited: true}, {Name: "broken"},
+	models := []dbtModel{
+		{name: "edited", upstream: []string{"source"}}, {name: "mart", upstream: []string{"hop", "steady"}},
+		{name: "hop", upstream: []string{"source"}}, {name: "source"}, {name: "steady"}, {name: "broken"},
 	}
+	opts.LeftManifest, opts.Tables = manifestOf(t, models...), []string{"*", "!hop"}
+	models[0].code = "SELECT 3"
+	opts.RightManifest = manifestOf(t, models...)
 	const differs = " different +0 -0 ~1 by id, "
 	wantTables(t, left, right, opts, "broken error: …Could not convert…", "source"+differs+"starts after []",
 		"edited"+differs+"starts after [source]", "steady same", "mart"+differs+"inherited after [source steady]")

@@ -19,6 +19,15 @@ func Text(text string) string {
 	return ByShape(text)
 }
 
+// Withhold puts *** in place of each text that is not empty.
+func Withhold(texts ...*string) {
+	for _, text := range texts {
+		if *text != "" {
+			*text = mark
+		}
+	}
+}
+
 // ByShape hides only the credentials that show by where they stand, such as the password in a URL.
 func ByShape(text string) string {
 	text = userInfo().ReplaceAllStringFunc(text, func(match string) string {

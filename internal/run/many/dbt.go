@@ -21,12 +21,12 @@ func (o *Options) UseProject(project *dbt.Project) {
 	for _, m := range project.Models {
 		if i := slices.IndexFunc(o.Pairs, func(p Pair) bool { return p.Name == m.Name }); i < 0 {
 			models = append(models, m)
-		} else if own := &o.Pairs[i]; own.Key == nil && own.Upstream == nil {
+		} else {
+			own := &o.Pairs[i]
 			own.Key, own.Upstream, own.Edited, own.Problem = m.Key, m.Upstream, m.Edited, m.Err
 		}
 	}
 	isChosen := slices.ContainsFunc(o.Tables, func(pattern string) bool { return !strings.HasPrefix(pattern, "!") })
-	o.OnlyPairs = true
 	o.Discover = func(left, right operand.Set) ([]Pair, []string, error) {
 		sides := [2]located{locate(project, side.Left, left), locate(project, side.Right, right)}
 		if err := checkSides(project, sides); err != nil {

@@ -15,10 +15,9 @@ type Options struct {
 	// Options are those for every table.
 	run.Options
 
-	Tables    []string
-	Pairs     []Pair
-	OnlyPairs bool
-	// Discover, if set, gives more pairs once both sides are listed, and notes about them.
+	Tables []string
+	Pairs  []Pair
+	// Discover, if set, gives more pairs once both sides are listed, and notes about them. No others pair up by name.
 	Discover func(left, right operand.Set) (pairs []Pair, notes []string, err error)
 	// Overrides are the names or patterns of the tables that have options of their own.
 	Overrides []string
@@ -31,13 +30,19 @@ type Options struct {
 	ExportsHere bool
 }
 
-// Pair has the fields of the public type, where they are documented.
+// Pair starts with the fields of the public type, where they are documented. The rest come from a dbt project.
 type Pair struct {
 	Name                string
 	LeftName, RightName string
 	Left, Right         operand.Source
-	Key, Upstream       []string
-	Edited, Skip        bool
+
+	// Key is taken if the options give none that both sides have. It comes before a key that the tables declare.
+	Key []string
+	// Upstream names the pairs that this one is built from, and Edited says that its own definition has changed.
+	Upstream []string
+	Edited   bool
+	// Skip leaves the pair out, unless Options.Tables chooses it. The lineage still passes through it.
+	Skip bool
 	// Problem is the error that the pair has if it is chosen.
 	Problem error
 }

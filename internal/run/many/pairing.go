@@ -114,7 +114,7 @@ func pairUp(left, right *listed, opts Options) (tables []*Table, err error) {
 		}
 		names[pair.Name], tables = true, append(tables, explicit(pair, left, right))
 	}
-	if !opts.OnlyPairs {
+	if opts.Discover == nil {
 		for _, t := range byTheirNames(left, right, opts.MatchNames) {
 			// Two files can differ only in their endings.
 			for first, n := t.Name, 2; names[t.Name]; n++ {
