@@ -9,7 +9,8 @@ import (
 
 // WriteSmallWorkbook lets a test pass a sheet's limits without a million rows.
 func WriteSmallWorkbook(ctx context.Context, w io.Writer, result *lakediff.Result, rows, columns int) error {
-	b := newWorkbook(newReport(result, Options{Sample: All}))
-	b.rowLimit, b.columnLimit = rows, columns
-	return b.write(ctx, w)
+	return writeWorkbook(w, "", summarySheet, func(b *workbook) error {
+		b.rowLimit, b.columnLimit = rows, columns
+		return b.addReport(ctx, newReport(result, Options{Sample: All}))
+	})
 }

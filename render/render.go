@@ -57,6 +57,8 @@ type Options struct {
 	Top int
 	// Color adds terminal colours to Text and Table.
 	Color bool
+	// TempDir is where the sheets of a large workbook wait until it is complete. Empty means the system's temporary folder.
+	TempDir string
 }
 
 // writer writes one format.

@@ -18,6 +18,7 @@ type report struct {
 	// size is how many rows of each kind to show, and top how many columns to rank.
 	size, top int
 	color     bool
+	tempDir   string
 }
 
 // findingGroup is the findings about one path, or with an empty Path about whole rows.
@@ -31,7 +32,7 @@ type findingGroup struct {
 func newReport(result *lakediff.Result, opts Options) *report {
 	return &report{
 		Result: result, Findings: groupFindings(result.Findings),
-		size: max(opts.Sample, 0), top: max(cmp.Or(opts.Top, defaultTop), 0), color: opts.Color,
+		size: max(opts.Sample, 0), top: max(cmp.Or(opts.Top, defaultTop), 0), color: opts.Color, tempDir: opts.TempDir,
 	}
 }
 

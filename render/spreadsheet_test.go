@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
@@ -127,4 +128,24 @@ func workbookAsText(t *testing.T, data []byte) (text []byte) {
 		}
 	}
 	return text
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (write writerFunc) Write(data []byte) (int, error) { return write(data) }
+
+// Only a private folder that is tracked is removed when the command gives up waiting for its work.
+func TestAWorkbookIsPreparedInAPrivateFolder(t *testing.T) {
+	folder := t.TempDir()
+	var during []os.DirEntry
+	peek := writerFunc(func(data []byte) (n int, err error) {
+		during, err = os.ReadDir(folder)
+		return len(data), err
+	})
+	if err := render.WriteTables(t.Context(), peek, &lakediff.TablesResult{}, render.Options{Format: render.XLSX, TempDir: folder}); err != nil {
+		t.Fatal(err)
+	}
+	if after, _ := os.ReadDir(folder); len(during) != 1 || len(after) != 0 {
+		t.Errorf("the temporary folder held %v, and is left with %v", during, after)
+	}
 }

@@ -19,13 +19,12 @@ const (
 	tablesWithSheets = 250
 )
 
-// writeTablesXLSX gives each table that differs the sheets that it would have alone, under its number and name.
-func writeTablesXLSX(ctx context.Context, w io.Writer, o *overview) (err error) {
-	b := newWorkbook(nil)
-	defer func() { err = errors.Join(err, b.file.Close()) }()
-	if err := b.file.SetSheetName(b.file.GetSheetName(0), tablesSheet); err != nil {
-		return err
-	}
+func writeTablesXLSX(ctx context.Context, w io.Writer, o *overview) error {
+	return writeWorkbook(w, o.opts.TempDir, tablesSheet, func(b *workbook) error { return b.addTables(ctx, o) })
+}
+
+// addTables gives each table that differs the sheets that it would have alone, under its number and name.
+func (b *workbook) addTables(ctx context.Context, o *overview) error {
 	if _, err := b.file.NewSheet(runSheet); err != nil {
 		return err
 	}
@@ -47,10 +46,7 @@ func writeTablesXLSX(ctx context.Context, w io.Writer, o *overview) (err error) 
 			return t.blame(err)
 		}
 	}
-	if err := errors.Join(b.writeOverview(o, sheets), b.writeLines(runSheet, o.runLines(len(differing)-len(sheets)))); err != nil {
-		return err
-	}
-	return b.file.Write(w)
+	return errors.Join(b.writeOverview(o, sheets), b.writeLines(runSheet, o.runLines(len(differing)-len(sheets))))
 }
 
 var unfitForSheet = regexp.MustCompile(`[^\pL\pN_.-]|[\x{10000}-\x{10FFFF}]`)

@@ -11,6 +11,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/lakediff/lakediff"
+	"github.com/lakediff/lakediff/internal/scratch"
 )
 
 // workbook is a report as sheets: a summary, and one for each kind of row.
@@ -26,23 +27,34 @@ type workbook struct {
 
 const summarySheet = "Summary"
 
-func newWorkbook(r *report) *workbook {
-	return &workbook{report: r, file: excelize.NewFile(), styles: map[cellStyle]int{}, rowLimit: excelize.TotalRows, columnLimit: excelize.MaxColumns}
-}
-
-func writeXLSX(ctx context.Context, w io.Writer, r *report) error {
-	return newWorkbook(r).write(ctx, w)
-}
-
-func (b *workbook) write(ctx context.Context, w io.Writer) (err error) {
-	defer func() { err = errors.Join(err, b.file.Close()) }()
-	if err := b.file.SetSheetName(b.file.GetSheetName(0), summarySheet); err != nil {
+// writeWorkbook writes the sheets that fill adds, of which the first is there already.
+func writeWorkbook(w io.Writer, tempDir, first string, fill func(*workbook) error) (err error) {
+	// The library keeps long sheets in files, which would outlive an interrupted process anywhere else.
+	folder, err := scratch.NewFolder(tempDir)
+	if err != nil {
 		return err
 	}
-	if err := b.addSheets(ctx, summarySheet, func(kind lakediff.ChangeKind) string { return capitalized(string(kind)) }); err != nil {
+	b := &workbook{
+		file: excelize.NewFile(excelize.Options{TmpDir: folder}), styles: map[cellStyle]int{},
+		rowLimit: excelize.TotalRows, columnLimit: excelize.MaxColumns,
+	}
+	defer func() { err = errors.Join(scratch.Explain(folder, err), b.file.Close(), scratch.Remove(folder)) }()
+	if err := b.file.SetSheetName(b.file.GetSheetName(0), first); err != nil {
+		return err
+	}
+	if err := fill(b); err != nil {
 		return err
 	}
 	return b.file.Write(w)
+}
+
+func writeXLSX(ctx context.Context, w io.Writer, r *report) error {
+	return writeWorkbook(w, r.tempDir, summarySheet, func(b *workbook) error { return b.addReport(ctx, r) })
+}
+
+func (b *workbook) addReport(ctx context.Context, r *report) error {
+	b.report = r
+	return b.addSheets(ctx, summarySheet, func(kind lakediff.ChangeKind) string { return capitalized(string(kind)) })
 }
 
 // addSheets adds a sheet for each kind of row, and fills the summary's.

@@ -4,13 +4,11 @@ package duckdb
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	dbsql "database/sql"
 	"errors"
 	"fmt"
 	"iter"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strconv"
 	"sync"
@@ -19,8 +17,6 @@ import (
 	driver "github.com/duckdb/duckdb-go/v2"
 
 	"github.com/lakediff/lakediff/internal/engine"
-	"github.com/lakediff/lakediff/internal/fault"
-	"github.com/lakediff/lakediff/internal/option"
 	"github.com/lakediff/lakediff/internal/scratch"
 	"github.com/lakediff/lakediff/sql"
 )
@@ -72,7 +68,7 @@ var _ engine.Conn = (*Conn)(nil)
 
 // Open starts an engine that downloads nothing unasked, and spills only to a private folder.
 func Open(ctx context.Context, config Config) (*Conn, error) {
-	spillDir, err := privateFolder(config.TempDir)
+	spillDir, err := scratch.NewFolder(config.TempDir)
 	if err != nil {
 		return nil, err
 	}
@@ -106,19 +102,6 @@ func Open(ctx context.Context, config Config) (*Conn, error) {
 		return nil, errors.Join(fmt.Errorf("starting DuckDB: %w", cmp.Or(explainTooNew(err.Error()), err)), c.Close())
 	}
 	return c, nil
-}
-
-func privateFolder(parent string) (string, error) {
-	if parent == "" {
-		parent = os.TempDir()
-	}
-	folder := filepath.Join(parent, "lakediff-"+rand.Text()[:12])
-	if err := os.Mkdir(folder, 0o700); err != nil {
-		return "", fault.Errorf("cannot make a temporary folder in %s: %w", parent, errors.Unwrap(err)).
-			Advise("choose another place with %s", option.TempDir)
-	}
-	scratch.Track(folder)
-	return folder, nil
 }
 
 // TempDir is a private folder that is removed when the connection closes.

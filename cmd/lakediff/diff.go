@@ -165,10 +165,16 @@ func (c *diffCommand) report(ctx context.Context, console *console, program *lak
 			if out.isRepair() {
 				return result.WriteRepair(ctx, out, c.Report.repairOptions())
 			}
-			return render.Write(ctx, out, result, c.Report.options(console, out.destination))
+			return render.Write(ctx, out, result, c.renderOptions(console, out.destination))
 		})
 	})
 	return passed, err
+}
+
+func (c *diffCommand) renderOptions(console *console, to destination) render.Options {
+	opts := c.Report.options(console, to)
+	opts.TempDir = c.Engine.TempDir
+	return opts
 }
 
 // tryExport finds out before the work that its export could not be written. A Spark server writes for itself.

@@ -39,7 +39,7 @@ func (c *diffCommand) diffTables(ctx context.Context, console *console, parsed *
 		verdict = verdictOn(result)
 		console.progress.update(lakediff.Progress{Step: "writing the report", Done: 1, Total: 1})
 		return writeEach(outs, func(out openDestination) error {
-			return render.WriteTables(ctx, out, result, c.Report.options(console, out.destination))
+			return render.WriteTables(ctx, out, result, c.renderOptions(console, out.destination))
 		})
 	})
 	if err != nil {
