@@ -36,6 +36,7 @@ type TablesOptions struct {
 	// Overrides give some tables options of their own, such as a key. They are applied in order.
 	Overrides []TableOverride
 	// Export names a folder, which gets a folder for each table that is compared, as [Result.Export] writes it.
+	// On DuckDB, none of them is in place until every table has been tried.
 	Export string
 }
 

@@ -32,6 +32,8 @@ type Session interface {
 
 	// Release frees what only the run of a program needed, and leaves what its result is read from.
 	Release(context.Context, *planner.Program) error
+	// Shelve makes a result cheap to keep while other tables are compared. It can still be read.
+	Shelve(context.Context, *planner.Program) error
 }
 
 // Job is one of many comparisons, with its sides inspected.

@@ -1,6 +1,9 @@
 package run
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -37,4 +40,40 @@ func GuardOutput(sides snapshot.Pair, target string) error {
 		}
 	}
 	return output.Guard(target, inputs...)
+}
+
+// GuardExportFolder fails if the files of an export could not take their places in a folder.
+func GuardExportFolder(sides snapshot.Pair, folder string) error {
+	if info, err := os.Stat(folder); err == nil && !info.IsDir() {
+		return fmt.Errorf("cannot write %s: it is a file; name a folder, or a file that ends in .duckdb", folder)
+	}
+	for _, relation := range Relations {
+		file := filepath.Join(folder, relation+".parquet")
+		if info, err := os.Lstat(file); err == nil && !info.Mode().IsRegular() {
+			return fmt.Errorf("cannot write %s: it is not a plain file; choose another folder", file)
+		}
+		if err := GuardOutput(sides, file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// PublishExportFolder moves a finished export to its place. A new folder appears at once. One that exists may hold other
+// files, so only those of an export are replaced, or removed if this export lacks them.
+func PublishExportFolder(draft, folder string) error {
+	if _, err := os.Stat(folder); err != nil {
+		return os.Rename(draft, folder)
+	}
+	for _, relation := range Relations {
+		file := filepath.Join(folder, relation+".parquet")
+		err := os.Rename(filepath.Join(draft, relation+".parquet"), file)
+		if errors.Is(err, fs.ErrNotExist) {
+			err = os.RemoveAll(file)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

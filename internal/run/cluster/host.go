@@ -38,3 +38,6 @@ func (b *Backend) Session(ctx context.Context) (run.Session, error) {
 
 // Release implements run.Session. The server holds only the differences.
 func (*Backend) Release(context.Context, *planner.Program) error { return nil }
+
+// Shelve implements run.Session. The server spills what it holds.
+func (*Backend) Shelve(context.Context, *planner.Program) error { return nil }

@@ -99,22 +99,9 @@ func (e export) checkIsExport(ctx context.Context, target string) error {
 }
 
 func (e export) exportFolder(ctx context.Context, target string) (err error) {
-	info, missing := os.Stat(target)
-	if missing == nil && !info.IsDir() {
-		return fmt.Errorf("cannot write %s: it is a file; name a folder, or a file that ends in .duckdb", target)
+	if err := run.GuardExportFolder(run.SidesOf(e.program.Comparison), target); err != nil {
+		return err
 	}
-	var files []string
-	for _, relation := range run.Relations {
-		file := filepath.Join(target, relation+".parquet")
-		if info, err := os.Lstat(file); err == nil && !info.Mode().IsRegular() {
-			return fmt.Errorf("cannot write %s: it is not a plain file; choose another folder", file)
-		}
-		if err := run.GuardOutput(run.SidesOf(e.program.Comparison), file); err != nil {
-			return err
-		}
-		files = append(files, file)
-	}
-
 	draft, err := output.NewDraft(target)
 	if err != nil {
 		return err
@@ -126,23 +113,5 @@ func (e export) exportFolder(ctx context.Context, target string) (err error) {
 	if err := e.writeParquet(ctx, draft.Path, target); err != nil {
 		return err
 	}
-	// A new folder appears at once. One that exists may hold other files.
-	if missing != nil {
-		return draft.Publish()
-	}
-	return replaceFiles(draft.Path, files)
-}
-
-// replaceFiles moves the files in from a folder, and removes those that the folder lacks.
-func replaceFiles(from string, files []string) error {
-	for _, file := range files {
-		err := os.Rename(filepath.Join(from, filepath.Base(file)), file)
-		if errors.Is(err, fs.ErrNotExist) {
-			err = os.RemoveAll(file)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return run.PublishExportFolder(draft.Path, draft.Target)
 }

@@ -35,7 +35,7 @@ func (b *Backend) Session(ctx context.Context) (run.Session, error) {
 		return nil, err
 	}
 	session := over(conn, b.network)
-	session.store, session.session = b.store, b.session
+	session.store, session.session, session.shelf = b.store, b.session, b.shelf
 	return session, nil
 }
 

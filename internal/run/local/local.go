@@ -32,6 +32,8 @@ type Backend struct {
 	session *usersSession
 	engine  run.Engine
 	sifter  sifter
+	// shelf is shared by a host and its sessions.
+	shelf *shelf
 }
 
 var _ run.Backend = (*Backend)(nil)
@@ -74,7 +76,7 @@ func over(conn *duckdb.Conn, network duckdb.Network) *Backend {
 	finder := &operand.Local{Conn: conn, Store: store, Databases: server.NewDatabases(conn, network)}
 	finder.Files = &query.Databases{Conn: conn}
 	finder.Lakes = &ducklake.Lakes{Conn: conn, Network: network, Store: store, Databases: finder.Databases}
-	return &Backend{Conn: conn, Resolver: operand.NewResolver(finder), store: store, network: network, sifter: newSifter()}
+	return &Backend{Conn: conn, Resolver: operand.NewResolver(finder), store: store, network: network, sifter: newSifter(), shelf: &shelf{}}
 }
 
 // Resolve implements run.Backend.

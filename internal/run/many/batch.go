@@ -24,6 +24,8 @@ type batch struct {
 	notes          []string
 	// fetching is the part of a script that copies the tables of servers.
 	fetching string
+	// draft holds the exports until all are written. It is nil unless they are for this machine.
+	draft *output.Draft
 }
 
 // work is what a run keeps about a table.
@@ -33,9 +35,10 @@ type work struct {
 	// layers are its options: those for all tables, and then as they are after each of its overrides.
 	layers []layer
 	// job is nil until it has been inspected.
-	job      *run.Job
-	notes    []string
-	exportTo string
+	job   *run.Job
+	notes []string
+	// folder is the name of its export.
+	folder string
 	// belowEdit says that it is built from an edited table that was left out.
 	belowEdit bool
 }

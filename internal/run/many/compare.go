@@ -12,6 +12,17 @@ import (
 	"github.com/lakediff/lakediff/internal/run"
 )
 
+func (b *batch) compareAndExport(ctx context.Context) (err error) {
+	defer func() { err = errors.Join(err, b.discardExports()) }()
+	if err := b.placeExports(); err != nil {
+		return err
+	}
+	if err := b.compareAll(ctx); err != nil {
+		return err
+	}
+	return b.publishExports()
+}
+
 // compareAll runs several tables at a time. One that ran out of memory among others is then tried alone.
 func (b *batch) compareAll(ctx context.Context) error {
 	pending := b.pending()
@@ -85,7 +96,7 @@ func (b *batch) compare(ctx context.Context, t *Table) (err error) {
 		return err
 	}
 	if b.opts.Export != "" {
-		if err := t.Result.Export(ctx, t.exportTo); err != nil {
+		if err := b.export(ctx, t); err != nil {
 			return err
 		}
 	}
@@ -95,7 +106,7 @@ func (b *batch) compare(ctx context.Context, t *Table) (err error) {
 	if s := t.Result.Summary; s.Added+s.Removed+s.Changed == 0 {
 		return t.endSession()
 	}
-	return nil
+	return t.Session.Shelve(ctx, program.Compiled)
 }
 
 // plan falls back on no key if none can be inferred, since many tables have repeated rows.

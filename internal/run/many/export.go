@@ -1,6 +1,7 @@
 package many
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/lakediff/lakediff/internal/fault"
 	"github.com/lakediff/lakediff/internal/option"
+	"github.com/lakediff/lakediff/internal/output"
+	"github.com/lakediff/lakediff/internal/run"
 )
 
 func checkExport(target string) error {
@@ -18,8 +21,9 @@ func checkExport(target string) error {
 	return nil
 }
 
-// placeExports gives each table a folder of its own, also on a disk that ignores letter case.
-func (b *batch) placeExports() error {
+// placeExports gives each table a folder of its own, also on a disk that ignores letter case. On this machine they are
+// written to a draft, so that a run which is stopped leaves no mixture of its own tables and an earlier run's.
+func (b *batch) placeExports() (err error) {
 	if b.opts.Export == "" {
 		return nil
 	}
@@ -29,18 +33,56 @@ func (b *batch) placeExports() error {
 		for first, n := name, 2; taken[folded(name)]; n++ {
 			name = fmt.Sprintf("%s~%d", first, n)
 		}
-		taken[folded(name)], t.exportTo = true, strings.TrimSuffix(b.opts.Export, "/")+"/"+name
+		taken[folded(name)], t.folder = true, name
 	}
 	if !b.opts.ExportsHere || strings.Contains(b.opts.Export, "://") {
 		return nil
 	}
-	if err := os.Mkdir(b.opts.Export, 0o777); err != nil && !os.IsExist(err) {
-		return fmt.Errorf("cannot write %s: %w", b.opts.Export, err)
-	}
-	if info, err := os.Stat(b.opts.Export); err != nil || !info.IsDir() {
+	if info, err := os.Stat(b.opts.Export); err == nil && !info.IsDir() {
 		return fault.Errorf("cannot write %s: it is a file", b.opts.Export).Advise("name a folder")
 	}
+	if b.draft, err = output.NewDraft(b.opts.Export); err != nil {
+		return err
+	}
+	return os.Mkdir(b.draft.Path, 0o777)
+}
+
+func (b *batch) export(ctx context.Context, t *Table) error {
+	target := strings.TrimSuffix(b.opts.Export, "/") + "/" + t.folder
+	if b.draft == nil {
+		return t.Result.Export(ctx, target)
+	}
+	if err := run.GuardExportFolder(t.job.Sides, target); err != nil {
+		return err
+	}
+	draft := filepath.Join(b.draft.Path, t.folder)
+	if err := t.Result.Export(ctx, draft); err != nil {
+		return fault.Edit(err, strings.NewReplacer(draft, target).Replace)
+	}
 	return nil
+}
+
+// publishExports leaves the folder of a table that has no answer as it was.
+func (b *batch) publishExports() error {
+	if b.draft == nil {
+		return nil
+	}
+	if _, err := os.Stat(b.draft.Target); err != nil {
+		return b.draft.Publish()
+	}
+	for _, t := range b.pending() {
+		if err := run.PublishExportFolder(filepath.Join(b.draft.Path, t.folder), filepath.Join(b.draft.Target, t.folder)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *batch) discardExports() error {
+	if b.draft == nil {
+		return nil
+	}
+	return b.draft.Discard()
 }
 
 // folderName escapes, as in a URL, what could lead out of the folder, or make the name that of a database or a hidden one.

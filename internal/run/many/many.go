@@ -95,14 +95,11 @@ func Diff(ctx context.Context, host run.Host, left, right operand.Source, opts O
 		return nil, err
 	}
 	b, err := prepare(ctx, host, left, right, opts)
-	if err == nil {
-		err = b.placeExports()
-	}
 	if err != nil {
 		return nil, err
 	}
 	outcome := &Outcome{Tables: b.chosen, LeftOut: len(b.tables) - len(b.chosen), Notes: b.notes}
-	if err := b.compareAll(ctx); err != nil {
+	if err := b.compareAndExport(ctx); err != nil {
 		return nil, errors.Join(err, outcome.Close())
 	}
 	for _, t := range b.chosen {
