@@ -12,6 +12,7 @@ validation:
 
 hooks: [scripts/site_hook.py]
 plugins: [search]
+extra_css: [site.css]
 
 # The site asks no other host for anything. So it has no web font, and no repo_url, for which the theme would call GitHub.
 extra:
@@ -44,7 +45,7 @@ markdown_extensions:
       slugify: !!python/object/apply:pymdownx.slugs.slugify {kwds: {case: lower}}
 
 nav:
-  - index.md
+  - Overview: index.md
   - install.md
   - Guides:
       - review.md
