@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -18,14 +19,14 @@ type openDestination struct {
 }
 
 // withOpen opens every destination before produce runs, so that a bad name costs no work. No file is replaced unless
-// produce succeeds.
-func withOpen(console *console, closed []destination, produce func([]openDestination) error, open ...openDestination) error {
+// produce succeeds, and has not been interrupted meanwhile.
+func withOpen(ctx context.Context, console *console, closed []destination, produce func([]openDestination) error, open ...openDestination) error {
 	if len(closed) == 0 {
-		return produce(open)
+		return cmp.Or(produce(open), context.Cause(ctx))
 	}
 	to := closed[0]
 	next := func(w io.Writer) error {
-		return withOpen(console, closed[1:], produce, append(open, openDestination{to, w})...)
+		return withOpen(ctx, console, closed[1:], produce, append(open, openDestination{to, w})...)
 	}
 	switch {
 	case to.file != "":

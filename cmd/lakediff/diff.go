@@ -103,7 +103,7 @@ func (c *diffCommand) explain(ctx context.Context, console *console, left, right
 	if err != nil {
 		return err
 	}
-	return withOpen(console, c.Report.destinations(), func(outs []openDestination) error {
+	return withOpen(ctx, console, c.Report.destinations(), func(outs []openDestination) error {
 		return writeEach(outs, func(out openDestination) error {
 			_, err := io.WriteString(out, script)
 			return err
@@ -141,7 +141,7 @@ func (c *diffCommand) report(ctx context.Context, console *console, program *lak
 			return false, err
 		}
 	}
-	err = withOpen(console, c.Report.destinations(), func(outs []openDestination) (err error) {
+	err = withOpen(ctx, console, c.Report.destinations(), func(outs []openDestination) (err error) {
 		result, err := program.Run(ctx)
 		if err != nil {
 			return err

@@ -26,7 +26,7 @@ func (c *diffCommand) diffTables(ctx context.Context, console *console, parsed *
 		return c.explainTables(ctx, console, left, right, opts)
 	}
 	var verdict error
-	err := withOpen(console, c.Report.destinations(), func(outs []openDestination) (err error) {
+	err := withOpen(ctx, console, c.Report.destinations(), func(outs []openDestination) (err error) {
 		result, err := lakediff.DiffTables(ctx, left, right, opts)
 		if err != nil {
 			return err
@@ -55,7 +55,7 @@ func (c *diffCommand) explainTables(ctx context.Context, console *console, left,
 	if script == "" {
 		return failures
 	}
-	return errors.Join(failures, withOpen(console, c.Report.destinations(), func(outs []openDestination) error {
+	return errors.Join(failures, withOpen(ctx, console, c.Report.destinations(), func(outs []openDestination) error {
 		return writeEach(outs, func(out openDestination) error {
 			_, err := io.WriteString(out, script)
 			return err

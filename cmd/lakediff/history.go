@@ -86,7 +86,7 @@ func (c *historyCommand) changes(ctx context.Context, console *console, engine l
 		}
 		opts.Outputs = append(opts.Outputs, to.file)
 	}
-	return withOpen(console, destinations, func(outs []openDestination) error {
+	return withOpen(ctx, console, destinations, func(outs []openDestination) error {
 		logs := make([]*render.ChangeLog, len(outs))
 		for i, out := range outs {
 			if logs[i], err = render.NewChangeLog(out, lakediff.Operand(c.Table), c.report().options(console, out.destination)); err != nil {

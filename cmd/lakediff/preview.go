@@ -16,7 +16,7 @@ func (c *diffCommand) preview(ctx context.Context, console *console, left, right
 	for _, note := range result.Notes {
 		console.note(note)
 	}
-	err = withOpen(console, c.Report.destinations(), func(outs []openDestination) error {
+	err = withOpen(ctx, console, c.Report.destinations(), func(outs []openDestination) error {
 		return writeEach(outs, func(out openDestination) error {
 			return render.Preview(out, result, c.Report.options(console, out.destination))
 		})
