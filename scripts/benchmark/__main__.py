@@ -84,6 +84,8 @@ def entries(scenario: Scenario, binary: Path, venv: Path, options: argparse.Name
     if scenario.on_postgres and not scenario.peers:
         ours.append(postgres.copy_out(venv, scenario.work))
     peers = [peer(name, venv, scenario.work) for name in scenario.peers if name in options.peers]
+    if scenario.work.frames:
+        ours, peers = ([tools.on_frames(c.name, venv, binary, c.work) for c in group] for group in (ours, peers))
     our_caps, peer_caps = Caps(float("inf"), options.max_gb), Caps(options.peer_seconds, options.max_gb)
     return [measure.Entry(contender, options.repeat, our_caps) for contender in ours] + [
         measure.Entry(contender, options.peer_repeat or options.repeat, peer_caps) for contender in peers

@@ -1,9 +1,10 @@
 """Runs contenders in turn, and holds each run to the known answer."""
 
+import json
 import statistics
 import sys
 from collections.abc import Sized
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from . import process
@@ -62,8 +63,10 @@ def in_turn(entries: list[Entry], folder: Path, requests: Sized = ()) -> dict[st
                 continue
             before = len(requests)
             run = process.run(contender.command, folder, {"LAKEDIFF_OFFLINE": "1", **contender.work.env}, entry.caps)
+            result.failure = fault(contender, run)
+            if contender.work.frames and not result.failure:
+                run = replace(run, seconds=json.loads(run.stdout_head)["seconds"])
             result.runs.append(run)
             result.requests = max(result.requests, len(requests) - before)
-            result.failure = fault(contender, run)
             print(f"  {contender.name}: {result.failure or f'{run.seconds:.3f} s'}", file=sys.stderr)
     return results

@@ -121,6 +121,11 @@ def scenarios(rows: int, folder: Path) -> dict[str, Scenario]:
         peers = (RELADIFF,) if right.startswith("postgres:") else ()
         return Scenario(f"half the rows, {about}", work, list(targets), peers, on_postgres=True)
 
+    def of_frames(library: str) -> Scenario:
+        work = Work("half-a.parquet", "half-b.parquet", edits(rows // 2), frames=library.lower())
+        about = f"half the rows, as two {library} frames in memory"
+        return Scenario(about, work, [Faster("datacompy", 3)], ("datacompy",))
+
     return {
         "tiny": against_sift("two files of 3 rows", Work("tiny-a.parquet", "tiny-b.parquet", Counts(1, 1, 1)), 3),
         "wide": against_sift(
@@ -178,6 +183,8 @@ def scenarios(rows: int, folder: Path) -> dict[str, Scenario]:
         ),
         "text-key": against_all("a random key of 36 characters", Work("text-a.parquet", "text-b.parquet", usual)),
         "nested": against_all("structs and lists", Work("nested-a.parquet", "nested-b.parquet", usual)),
+        "pandas": of_frames("pandas"),
+        "polars": of_frames("Polars"),
         "all-changed": Scenario(
             "every row changed, JSON to a file, a limit of 1 GB",
             Work("a.parquet", "all-changed.parquet", Counts(0, 0, rows), flags=("--json", "--memory-limit=1GB")),

@@ -1,9 +1,10 @@
 """How each tool is asked to do a piece of work, and how its answer is read."""
 
 import json
+import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +39,8 @@ class Work:
     in_loop: bool = False
     # The sides are then databases of so many tables, which are compared at once, or in a loop.
     tables: int = 0
+    # The files are then loaded as frames of this library, and the work is a call from Python that times itself.
+    frames: str = ""
 
 
 @dataclass(frozen=True)
@@ -125,6 +128,13 @@ def peer(name: str, venv: Path, work: Work) -> Contender:
         arguments = ["compare", "--left", work.left, "--right", work.right, "--on", key, "--report-format=json"]
         read_counts = datacompy_counts
     return Contender(name, [str(venv / "bin" / name), *arguments], work, read_counts)
+
+
+def on_frames(name: str, venv: Path, binary: Path, work: Work) -> Contender:
+    root = Path(__file__).resolve().parents[2]
+    env = {"LAKEDIFF_BINARY": str(binary), "PYTHONPATH": os.pathsep.join([str(root / "scripts"), str(root / "python")])}
+    command = [str(venv / "bin/python"), "-m", "benchmark.frames", name, work.frames, work.left, work.right, work.key]
+    return Contender(name, command, replace(work, env=env), printed_counts)
 
 
 def floor(venv: Path, work: Work) -> Contender:
