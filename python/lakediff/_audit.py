@@ -72,9 +72,9 @@ def _pin_loaded_iceberg(table: Any) -> tuple[object, Callable[[], object]]:
 def _pin(table: object, engine: Mapping[str, Any]) -> tuple[object, Callable[[], object]]:
     """Gives the table as it is now, and a way to get it as it is later."""
     if loaded := _lakes.loaded(table):
-        head = replace(loaded, operand=loaded.operand.rpartition("@")[0])
+        head = loaded.unpinned()
     elif isinstance(table, str | os.PathLike):
-        head = _lakes.Table(table if isinstance(table, str) else as_file(table), "", {})
+        head = _lakes.Table(table if isinstance(table, str) else as_file(table))
     else:
         raise TypeError(f"audit() takes a table that has versions, and not a {type(table).__name__}")
 

@@ -52,13 +52,13 @@ class Export:
             while name in flat:
                 name += "_"
             flat[name] = column
-        return _in_order(pa.table(flat), key)
+        return _in_order(pa.Table.from_arrays(list(flat.values()), list(flat)), key)
 
     def cells(self) -> Iterator[Cell]:
         self._reports.check_open()
         with pq.ParquetFile(self._folder / "diff_cells.parquet") as file:
             for batch in file.iter_batches(SORTED_CELLS):
-                cells = pa.table(batch)
+                cells = pa.Table.from_batches([batch])
                 for part in _in_order(cells, _unpacked(cells["key"])).to_batches(CONVERTED_CELLS):
                     texts = (
                         part[name].to_pylist() for name in ("column_name", "path", "kind", "old_value", "new_value")
@@ -80,8 +80,8 @@ class Export:
 def _unpacked(packed: Any) -> Any:
     """A column of structs as a table. With no key, the column of keys is no struct."""
     if not pa.types.is_struct(packed.type):
-        return pa.table({})
-    return pa.table(packed.flatten(), names=[field.name for field in packed.type])
+        return pa.Table.from_arrays([], [])
+    return pa.Table.from_arrays(packed.flatten(), [field.name for field in packed.type])
 
 
 def _in_order(table: Any, key: Any) -> Any:

@@ -8,12 +8,13 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ._alignment import aligned, may_lose_nanoseconds
 from ._command import Error, Workspace
 from ._kinds import is_a
 
@@ -21,8 +22,8 @@ __tracebackhide__ = True
 
 # The command shares out its work by row groups, and this is the size that DuckDB itself writes.
 GROUP_ROWS = 122_880
-# Marks a column whose type was guessed from Python objects.
-INFERRED = {b"lakediff": b"inferred"}
+# The file is read once. A small dictionary serves the columns with few values, and is soon given up for the others.
+FOR_SPEED = {"compression": "none", "dictionary_pagesize_limit": 2048, "store_decimal_as_integer": True}
 # The types that DuckDB does not give to Arrow exactly. The first two choices pass over quoted text.
 INEXACT_IN_ARROW = re.compile(
     r"""("[^"]*"|'[^']*')|\b(?:U?HUGEINT|BIGNUM|VARINT|BIT|INTERVAL|TIME WITH TIME ZONE)(?=[,)\[]|$)"""
@@ -44,7 +45,7 @@ def hand_over(workspace: Workspace, frames: Mapping[str, Any]) -> dict[str, str]
             check_names(data.schema.names)
             if isinstance(data, pa.Table):
                 tables[side] = data
-            elif any(_retyped(column, _to_microseconds) != column for column in data.schema):
+            elif may_lose_nanoseconds(data.schema):
                 tables[side] = data.read_all()
             else:
                 _write(data.schema, data, path, threading.Event())
@@ -53,7 +54,7 @@ def hand_over(workspace: Workspace, frames: Mapping[str, Any]) -> dict[str, str]
         try:
             writes = {
                 side: threads.submit(_write, table.schema, _groups(table), operands[side], stop)
-                for side, table in _aligned(tables).items()
+                for side, table in aligned(tables).items()
             }
             for side, write in writes.items():
                 with _blamed_on(side):
@@ -115,6 +116,8 @@ def _from_polars(frame: Any) -> Any:
             return pl.Array(storable(name, dtype.inner), dtype.size)
         if dtype == pl.Object:  # Arrow would get the objects' addresses.
             raise Error(f"column {name!r} holds Python objects; give it a type, or drop it")
+        if dtype in (pl.Categorical, pl.Enum):
+            return pl.String
         return pl.Decimal(38, 0) if str(dtype) in ("Int128", "UInt128") else dtype
 
     frame = frame.to_frame() if isinstance(frame, pl.Series) else frame
@@ -125,7 +128,7 @@ def _from_polars(frame: Any) -> Any:
                 frame = frame.with_columns(frame[name].cast(stored))
             except pl.exceptions.PolarsError:
                 raise Error(f"column {name!r} has an integer of over 38 digits; cast it to String") from None
-    return pa.table(frame)
+    return frame.to_arrow(compat_level=pl.CompatLevel.newest())  # This copies nothing.
 
 
 def _write_relation(relation: Any, path: str) -> None:
@@ -147,80 +150,6 @@ def _write_relation(relation: Any, path: str) -> None:
         raise Error(str(error)) from None
 
 
-def _retyped(field: Any, leaf: Callable[[Any], Any]) -> Any:
-    """The field with each type in it that is not nested replaced."""
-    outer = field.type
-    if pa.types.is_struct(outer):
-        return field.with_type(pa.struct([_retyped(inner, leaf) for inner in outer]))
-    if pa.types.is_map(outer):
-        return field.with_type(pa.map_(_retyped(outer.key_field, leaf), _retyped(outer.item_field, leaf)))
-    for is_list, list_of in (
-        (pa.types.is_list, pa.list_),
-        (pa.types.is_large_list, pa.large_list),
-        (pa.types.is_fixed_size_list, lambda element: pa.list_(element, outer.list_size)),
-    ):
-        if is_list(outer):
-            return field.with_type(list_of(_retyped(outer.value_field, leaf)))
-    if pa.types.is_dictionary(outer) and leaf(outer.value_type) != outer.value_type:
-        outer = outer.value_type
-    return field.with_type(leaf(outer))
-
-
-def _is_zoned(type_: Any) -> bool:
-    return pa.types.is_timestamp(type_) and type_.tz is not None
-
-
-def _to_microseconds(type_: Any) -> Any:
-    """The type as the engine would read it."""
-    if _is_zoned(type_) and type_.unit == "ns":
-        return pa.timestamp("us", type_.tz)
-    return pa.time64("us") if type_ == pa.time64("ns") else type_
-
-
-def _keeping_nanoseconds(type_: Any) -> Any:
-    if _is_zoned(type_):
-        return pa.timestamp(type_.unit)
-    return pa.string() if type_ == pa.time64("ns") else type_
-
-
-def _aligned(tables: dict[str, Any]) -> dict[str, Any]:
-    """Settles the types that depend on the values, and does so alike for both sides."""
-
-    def cast(side: str, field: Any) -> None:
-        table = tables[side]
-        tables[side] = table.set_column(
-            table.schema.get_field_index(field.name), field, table[field.name].cast(field.type)
-        )
-
-    columns: dict[str, dict[str, Any]] = {}
-    for side, table in tables.items():
-        for field in table.schema:
-            columns.setdefault(field.name, {})[side] = field
-    for fields in columns.values():
-        has_nanoseconds = False
-        for side, field in fields.items():
-            try:
-                if (coarser := _retyped(field, _to_microseconds)) != field:
-                    cast(side, coarser)
-            except pa.ArrowInvalid:
-                has_nanoseconds = True
-        if has_nanoseconds:
-            exact = {side: _retyped(field, _keeping_nanoseconds) for side, field in fields.items()}
-            # Where only one side has a zone, taking it away would hide that.
-            if all(exact[side] != field for side, field in fields.items()):
-                for side, field in exact.items():
-                    cast(side, field)
-        # Decimal objects declare no precision, so what was guessed for them is no difference between two frames.
-        guessed = [side for side, field in fields.items() if field.metadata == INFERRED]
-        if guessed and len(fields) == 2 and all(pa.types.is_decimal128(field.type) for field in fields.values()):
-            declared = [field.type for side, field in fields.items() if side not in guessed]
-            shared = declared[0] if declared else pa.decimal128(38, max(field.type.scale for field in fields.values()))
-            for side in guessed:
-                with suppress(pa.ArrowInvalid):  # The values do not fit, so the types do differ.
-                    cast(side, fields[side].with_type(shared))
-    return tables
-
-
 def _groups(table: Any) -> Iterator[Any]:
     return (table.slice(start, GROUP_ROWS) for start in range(0, table.num_rows, GROUP_ROWS))
 
@@ -228,8 +157,10 @@ def _groups(table: Any) -> Iterator[Any]:
 def _write(schema: Any, parts: Iterable[Any], path: str, stop: threading.Event) -> None:
     # pandas' own metadata would bring back an index that is not in the data.
     schema = schema.remove_metadata()
+    # The bounds of a key let the command join a range at a time. Those of texts cost more than they save.
+    bounded = [field.name for field in schema if pa.types.is_integer(field.type) or pa.types.is_temporal(field.type)]
     try:
-        writer = pq.ParquetWriter(path, schema, compression="none", use_dictionary=False, write_statistics=False)
+        writer = pq.ParquetWriter(path, schema, write_statistics=bounded, **FOR_SPEED)
     except pa.ArrowException:
         for field in schema:
             try:
@@ -244,7 +175,7 @@ def _write(schema: Any, parts: Iterable[Any], path: str, stop: threading.Event) 
         for part in parts:
             if stop.is_set():
                 return
-            pending.append(pa.table(part))
+            pending.append(part if isinstance(part, pa.Table) else pa.Table.from_batches([part]))
             if sum(table.num_rows for table in pending) >= GROUP_ROWS:
                 writer.write_table(pa.concat_tables(pending))
                 pending = []

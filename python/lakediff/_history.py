@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from . import _lakes
 from ._options import HistoryOptions, checked
 from ._reports import Reports
 from ._result import Result, record
@@ -41,6 +42,10 @@ class Commit:
 class History:
     """Commits, newest first. With `changes`, only those that changed the chosen rows."""
 
+    commits: list[Commit]
+    # The stretches of commits that could not be compared, each with after, through and reason.
+    gaps: list[dict[str, str | None]]
+
     def __init__(self, reports: Reports, plain_json: str = "") -> None:
         self._reports, self._plain_json = reports, plain_json
 
@@ -50,8 +55,7 @@ class History:
             return record(Commit, found, time=time, refs=found.get("refs") or [], changes=changes)
 
         self.commits = [commit(place, found) for place, found in enumerate(reports.document["commits"])]
-        # The stretches of commits that could not be compared, each with after, through and reason.
-        self.gaps: list[dict[str, str | None]] = reports.document.get("gaps", [])
+        self.gaps = reports.document.get("gaps", [])
 
     def to_json(self) -> str:
         return self._plain_json or self._reports.json(whole=False)
@@ -93,6 +97,8 @@ def history(table: object, **options: Unpack[HistoryOptions]) -> History:
             reports.no_rows = "a history keeps none; call diff() for that version"
             reports.write(page=True)
             return History(reports)
+    if loaded := _lakes.loaded(table):
+        table = loaded.unpinned()  # A plain history is that of the whole table.
     # A plain history writes no files, so each format takes a run.
     with Reports("history", {"table": table}, {**given, "format": None, "markdown": False, "json": True}) as reports:
         plain_json = reports.printed()

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import unquote
 
@@ -29,8 +29,13 @@ KEYS = {"KEY_ID", "SECRET", "SESSION_TOKEN"}
 @dataclass(frozen=True)
 class Table:
     operand: str
-    location: str
-    storage: Mapping[str, str] = field(repr=False)
+    # Where its files lie, and the settings for reaching them.
+    folders: Sequence[str] = ()
+    storage: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    def unpinned(self) -> Table:
+        """A loaded Delta table without its version."""
+        return replace(self, operand=self.operand.rpartition("@")[0]) if self.operand.startswith("delta:") else self
 
 
 def loaded(side: Any) -> Table | None:
@@ -38,12 +43,14 @@ def loaded(side: Any) -> Table | None:
         return side
     if is_a(side, "deltalake", "DeltaTable"):
         location = re.sub("^file://", "", unquote(side.table_uri)) if "://" in side.table_uri else side.table_uri
-        return Table(f"delta:{location.rstrip('/')}@{side.version()}", location, side._storage_options or {})
+        return Table(f"delta:{location.rstrip('/')}@{side.version()}", [location], side._storage_options or {})
     if is_a(side, "pyiceberg.table", "Table"):
         # A metadata file never changes, so it pins the schema too, and a table with no snapshot.
         # Properties with no prefix, such as a token, are for the catalog and not for the storage.
         storage = {name: value for name, value in side.io.properties.items() if "." in name}
-        return Table(f"iceberg:{side.metadata_location}", side.location(), storage)
+        beside = re.sub(r"(/metadata)?/[^/]*$", "", side.metadata_location)
+        elsewhere = (side.properties.get(f"write.{kind}.path", beside) for kind in ("data", "metadata"))
+        return Table(f"iceberg:{side.metadata_location}", [beside, side.location(), *elsewhere], storage)
     return None
 
 
@@ -55,28 +62,31 @@ class Secrets:
         self._endpoints: dict[str, str] = {}
 
     def add(self, table: Table) -> None:
-        place = re.match(r"s3[an]?://([^/]+)(.*?)/?$", table.location)
-        if not place:
+        scopes = {
+            re.sub("^s3[an]", "s3", each).rstrip("/") + "/" for each in table.folders if re.match("s3[an]?:", each)
+        }
+        if not scopes:
             return
         own, ambient = _settings(table.storage), _settings({k: v for k, v in os.environ.items() if k[:4] == "AWS_"})
         settings = {name: value for name, value in ambient.items() if "KEY_ID" not in own or name not in KEYS} | own
-        bucket, endpoint = f"s3://{place[1]}/", settings.get("ENDPOINT", "").rstrip("/")
-        # DuckDB knows a file only by its path, so it would read both sides from one of the servers.
-        if self._endpoints.setdefault(bucket, endpoint) != endpoint:
-            raise Error(f"two tables are in buckets named {place[1]} on different servers; copy one of them first")
+        endpoint = settings.get("ENDPOINT", "").rstrip("/")
+        for scope in scopes:
+            # DuckDB knows a file only by its path, so it would read both sides from one of the servers.
+            if self._endpoints.setdefault(scope, endpoint) != endpoint:
+                raise Error(f"two tables are at {scope} on different servers; copy one of them to another path first")
         if "KEY_ID" not in own and own.get("ENDPOINT") in (None, ambient.get("ENDPOINT")):
             return  # The command finds the machine's settings by itself, roles and profiles included.
         is_virtual = settings.pop("URL_STYLE", "").lower() == "true" or not endpoint
         settings["URL_STYLE"] = "vhost" if is_virtual else "path"
         if endpoint:
             settings["ENDPOINT"] = re.sub("^https?://", "", endpoint)
-        values = "".join(f", {name} {_literal(value)}" for name, value in settings.items())
-        # The longest scope wins, so each table has its own keys, and they also serve for its files elsewhere.
-        scopes = f"[{_literal(f's3://{place[1]}{place[2]}/')}, {_literal(bucket)}]"
-        self.statements.append(
-            f"CREATE SECRET loaded_table_{len(self.statements)} "
-            f"(TYPE s3, SCOPE {scopes}, USE_SSL {not endpoint.startswith('http://')}{values});"
-        )
+        parts = [
+            "TYPE s3",
+            f"SCOPE [{', '.join(map(_literal, sorted(scopes)))}]",
+            f"USE_SSL {not endpoint.startswith('http://')}",
+            *(f"{name} {_literal(value)}" for name, value in settings.items()),
+        ]
+        self.statements.append(f"CREATE SECRET loaded_table_{len(self.statements)} ({', '.join(parts)});")
 
 
 def _settings(given: Mapping[str, str]) -> dict[str, str]:

@@ -118,6 +118,8 @@ def _values(option: str, value: object) -> Iterator[str]:
     if isinstance(value, Mapping):
         for subject, given in value.items():
             subject = _name(str(subject)) if option in NAMED_BY_COLUMN else str(subject)
+            if option == "accept" and subject.startswith("column:"):
+                subject = "column:" + _name(subject.removeprefix("column:"))
             if given is None:
                 yield subject
                 continue
@@ -135,7 +137,7 @@ def _values(option: str, value: object) -> Iterator[str]:
 
 
 def _name(name: str) -> str:
-    is_safe = _UNCUT_PATH.fullmatch(name) or not re.search('[,="]', name)
+    is_safe = name == name.strip() and (_UNCUT_PATH.fullmatch(name) or not re.search('[,="]', name))
     return name if is_safe else '"' + name.replace('"', '""') + '"'
 
 

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from ._alignment import INFERRED
 from ._command import Error
-from ._frames import INFERRED, check_names
+from ._frames import check_names
 
 __tracebackhide__ = True
 
@@ -44,6 +46,8 @@ def _array(name: str, column: Any) -> Any:
         codes = column.cat.codes.to_numpy()
         return _array(name, pd.Series(column.cat.categories)).take(pa.array(codes, mask=codes < 0))
     kind = pd.api.types.infer_dtype(column) if column.dtype == object else None
+    if kind == "decimal" and (array := _plain_decimals(column)) is not None:
+        return array
     try:
         try:
             array = pa.array(column, from_pandas=True)
@@ -60,6 +64,19 @@ def _array(name: str, column: Any) -> Any:
         if not (problem := next((f"{value} would not stay as it is" for value in lost), "")):
             return array
     raise Error(f"column {name!r} has no type that holds all its values ({problem}); convert it, or drop it")
+
+
+def _plain_decimals(column: Any) -> Any:
+    """Arrow reads the texts of decimals far faster than the objects. Gives None if some have an exponent, say."""
+    texts = pa.array(map(str, column.to_numpy()), pa.large_string(), size=len(column))
+    texts = pc.if_else(pc.is_in(texts, pa.array(["None", "nan", "NaN", "<NA>"])), None, texts)
+    point, length = pc.find_substring(texts, "."), pc.binary_length(texts)
+    end_of_whole = pc.if_else(pc.less(point, 0), length, point)
+    whole = pc.max(pc.subtract(end_of_whole, pc.starts_with(texts, "-").cast(pa.int64()))).as_py() or 1
+    scale = max((pc.max(pc.subtract(length, end_of_whole)).as_py() or 0) - 1, 0)
+    if whole + scale > 38 or pc.any(pc.match_substring_regex(texts, "[A-Za-z]")).as_py():
+        return None
+    return texts.cast(pa.decimal128(whole + scale, scale))
 
 
 def _are_dates(column: Any) -> bool:
