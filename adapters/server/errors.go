@@ -53,7 +53,8 @@ func (d *Dialect) ExplainLogin(err error) error {
 
 func serversWords(message string) string {
 	words := regexp.MustCompile(wrapping).ReplaceAllString(message, "")
-	if cut := regexp.MustCompile(trailer).ReplaceAllString(words, ""); cut != "" {
+	// What is usually a trailer can be the only cause that is given.
+	if cut := regexp.MustCompile(trailer).ReplaceAllString(words, ""); cut != "" && !strings.HasSuffix(cut, ":") {
 		words = cut
 	}
 	words, _, _ = strings.Cut(words, "This probably means")
