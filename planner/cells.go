@@ -1,6 +1,10 @@
 package planner
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/lakediff/lakediff/internal/reserved"
+)
 
 // Turning a changed cell into text costs far more than finding it, and a report shows only a few. So where there are
 // many, they are counted with aggregates, the findings look at a sample, and the others are spelled when they are read.
@@ -35,6 +39,14 @@ func (p *Plan) CellBatches(rows string) []cellBatch {
 	return batches
 }
 
+// Drawn names the differing rows that the findings can draw on.
+func (p *Plan) Drawn() string {
+	if p.CellSample != nil {
+		return reserved.Prefix + "drawn_rows"
+	}
+	return p.Differing()
+}
+
 // CellSample holds the limits on the cells that are spelled at once.
 type CellSample struct{ Above, Size int }
 
@@ -52,7 +64,7 @@ func (p *Program) addCells() {
 		p.add(step, "cell_sample", p.Plan)
 		return
 	}
-	batches := p.CellBatches(differingRows)
+	batches := p.CellBatches(p.Differing())
 	p.Steps = append(p.Steps, p.store(step, Table{Name: "changed_cells"}, "changed_cells", batches[0]))
 	for _, batch := range batches[1:] {
 		step.Work = p.render("changed_in", columnQuery{p.Plan, batch.Columns})

@@ -9,9 +9,6 @@ import (
 	"github.com/lakediff/lakediff/sql"
 )
 
-// differingRows is the table that all counts and cells come from.
-const differingRows = reserved.Prefix + "differing_rows"
-
 // Program is a comparison as SQL. Running it and printing it use the same text.
 type Program struct {
 	*Plan
@@ -127,7 +124,7 @@ func (p *Program) addComparison() {
 		p.Steps = append(p.Steps, p.store(step, Table{Name: "differing_rows"}, "unmatched_as_differing", p.Plan))
 	} else {
 		p.addInRanges("differing_rows")
-		if p.Paired != nil && p.Paired.Batches != nil {
+		if p.KeepsPairs() {
 			p.add(Step{Title: "comparing the rows"}, "with_paired_rows", p.Plan)
 		}
 	}

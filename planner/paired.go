@@ -16,6 +16,8 @@ type Paired struct {
 	// Undecoded counts the bytes on each side that need not be decoded, since the other side has the same.
 	Undecoded map[Side]int64
 
+	// same holds the columns that are proven equal in every batch.
+	same     map[*Node]bool
 	restRows int64
 }
 
@@ -60,9 +62,13 @@ func (p *Plan) planPairs() error {
 	if open = joinStretches(open, perBatch, rowsPerRange(compared)); rereadsMuch(open) {
 		return nil
 	}
+	paired.same = map[*Node]bool{}
+	for _, n := range p.Row.Compared() {
+		paired.same[n] = !slices.ContainsFunc(open, func(s Stretch) bool { _, same := s.Same[n]; return !same })
+	}
 	var scans []PairedScan
 	for _, s := range open {
-		scan, err := p.pairedScan(s)
+		scan, err := p.pairedScan(s, paired)
 		if err != nil {
 			return err
 		}
@@ -95,7 +101,7 @@ func (s Stretch) sameBytes() (total int64) {
 }
 
 // pairedScan takes from the left file what the right one is proven to have too.
-func (p *Plan) pairedScan(s Stretch) (PairedScan, error) {
+func (p *Plan) pairedScan(s Stretch, paired *Paired) (PairedScan, error) {
 	scan := PairedScan{Stretch: s}
 	onLeft, err := p.columnsOfFile(Left, s.Left.File)
 	if err != nil {
@@ -106,6 +112,9 @@ func (p *Plan) pairedScan(s Stretch) (PairedScan, error) {
 		return scan, err
 	}
 	for _, value := range slices.Concat(p.DifferingAs(Left, "").Shown(), p.DifferingAs(Right, "").Shown()) {
+		if value.Side == Right && paired.IsSame(value.Node) {
+			continue
+		}
 		from := onLeft[value.Node].In("l", nil)
 		if _, same := s.Same[value.Node]; value.Side == Right && !same {
 			from = onRight[value.Node].In("r", nil)
@@ -114,6 +123,32 @@ func (p *Plan) pairedScan(s Stretch) (PairedScan, error) {
 	}
 	return scan, nil
 }
+
+// IsSame reports whether a column is proven equal in all the rows that line up. Only its left values are then stored.
+func (p *Paired) IsSame(column *Node) bool { return p.same[column] }
+
+// PairedRow gives a side's values among the stored pairs.
+func (p *Plan) PairedRow(side Side) []Value {
+	values, old := p.DifferingAs(side, "").Shown(), p.DifferingAs(Left, "")
+	for i, value := range values {
+		if p.Paired.IsSame(value.Node) {
+			values[i] = old.Value(value.Node)
+		}
+	}
+	return values
+}
+
+// Differing names the relation that all counts and cells come from. A view has a name of its own, since it could
+// not replace the table that another program left in the session.
+func (p *Plan) Differing() string {
+	if p.KeepsPairs() {
+		return reserved.Prefix + "all_differing_rows"
+	}
+	return reserved.Prefix + "differing_rows"
+}
+
+// KeepsPairs reports whether some changed rows are found side by side, and never get to the join.
+func (p *Plan) KeepsPairs() bool { return p.ChecksKeys() && p.Paired != nil && p.Paired.Batches != nil }
 
 // ToJoin names the view of a side's rows that are still to be paired by their values.
 func (p *Plan) ToJoin(side Side) string {

@@ -75,7 +75,7 @@ func (p *Program) addTotals() {
 			}
 		}
 	}
-	const differing = "lakediff_differing_rows"
+	differing := p.Differing()
 	for _, side := range bothSides {
 		add(TotalsPart{Name: string(side), From: string(side) + "_rows"}, p.SideAs(side, ""))
 		add(TotalsPart{Name: side.RemovedOrAdded(), From: differing, Change: side.RemovedOrAdded()}, p.DifferingAs(side, ""))

@@ -175,3 +175,34 @@ func TestOnlyTheSameBytesWithTheSameMeaningAreSkipped(t *testing.T) {
 		})
 	}
 }
+
+func TestAColumnThatIsKeptOnceIsInBothRows(t *testing.T) {
+	t.Parallel()
+	db, folder := openDuckDB(t), t.TempDir()
+	left := writeLined(t, db, filepath.Join(folder, "left"), linedTable, 0, linedGroups)
+	right := writeLined(t, db, filepath.Join(folder, "right"), "WITH t AS ("+linedTable+`)
+		SELECT * REPLACE ((amount + place % 2)::DECIMAL(9, 2) AS amount) FROM t WHERE place <> 259000`, 0, linedGroups)
+	var reports [2]string
+	for i := range reports {
+		result := diffOrFail(t, left, right, lakediff.Options{Key: byID.Key, SkipFindings: true, FullScan: i == 1})
+		if isKeptOnce := strings.Contains(result.SQL(), "old_amount, old_note, old_nest, old_id, new_amount, old_note"); isKeptOnce == (i == 1) {
+			t.Fatalf("run %d keeps a column once: %t", i, isKeptOnce)
+		}
+		export := filepath.Join(folder, fmt.Sprint("export", i))
+		if err := result.Export(t.Context(), export); err != nil {
+			t.Fatal(err)
+		}
+		rows, err := db.Query(t.Context(), fmt.Sprintf("SELECT count(*), sum(hash(c))::TEXT FROM '%s/diff_changed.parquet' AS c", export))
+		if err != nil || rows[0].Int(0) != linedRows/2 {
+			t.Fatalf("the export has %v changed rows: %v", rows, err)
+		}
+		sample, err := result.SampleRows(t.Context(), 3)
+		if err != nil {
+			t.Fatal(err)
+		}
+		reports[i] = fmt.Sprint(result.Summary, sample, rows)
+	}
+	if reports[0] != reports[1] {
+		t.Errorf("side by side gave %s\nand a full scan %s", reports[0], reports[1])
+	}
+}

@@ -129,43 +129,48 @@ SET VARIABLE lakediff_checked = (SELECT error(message) FROM lakediff_problems LI
 
 -- How many rows have a change in each column.
 CREATE OR REPLACE TEMPORARY TABLE lakediff_column_counts AS
-SELECT unnest(counts) AS changed_rows, generate_subscripts(counts, 1) AS place, list_sum(counts) > 100000 AS are_many,
+SELECT unnest(counts) AS changed_rows, list_sum(counts) > 100000 AS are_many,
        unnest(['status', 'amount', 'placed']) AS column_name,
        false AS is_nested
 FROM (SELECT [*COLUMNS(*)]::BIGINT[] AS counts
       FROM (SELECT coalesce(count_if(COLUMNS('^differs_')), 0) FROM lakediff_differing_rows WHERE change = 'changed'));
+
+-- If they are many, only a share of each column's changes is spelled now, some 10000, and the others when they are read.
+-- Nested values must all be spelled, in order to count their cells. A column with no changes has no share, and is not read.
+SET VARIABLE lakediff_shares = (
+  SELECT map_from_entries(list((column_name, if(are_many AND NOT is_nested, least(10000 / changed_rows, 1), 1))))
+  FROM lakediff_column_counts WHERE changed_rows > 0);
+CREATE OR REPLACE TEMPORARY MACRO lakediff_share(_column) AS coalesce(getvariable('lakediff_shares')[_column], 0);
 
 -- The changed cells of each changed row, down to the list position or struct field.
 CREATE OR REPLACE TEMPORARY MACRO lakediff_cells_of(_rows) AS TABLE
 SELECT key, generate_subscripts(cells, 1) AS place, unnest(cells, max_depth := 2)
 FROM (
   SELECT struct_pack(id := new_id) AS key, flatten([
-    CASE WHEN differs_status
+    CASE WHEN lakediff_share('status') > 0 AND differs_status
       THEN [lakediff_cell('status', 'status', 'changed', 'text', old_status, 'text', new_status)] END,
-    CASE WHEN differs_amount
+    CASE WHEN lakediff_share('amount') > 0 AND differs_amount
       THEN [lakediff_cell('amount', 'amount', 'changed', 'word', CAST(old_amount AS VARCHAR), 'word',
           CAST(new_amount AS VARCHAR))] END,
-    CASE WHEN differs_placed
+    CASE WHEN lakediff_share('placed') > 0 AND differs_placed
       THEN [lakediff_cell('placed', 'placed', 'changed', 'word', CAST(old_placed AS VARCHAR), 'word',
           CAST(new_placed AS VARCHAR))] END
   ]) AS cells
   FROM query_table(_rows) WHERE change = 'changed');
-
--- If they are many, only some 10000 of each column are spelled now, and the others when they are read.
--- Nested values must all be spelled, in order to count their cells.
-SET VARIABLE lakediff_shares = (
-  SELECT list(if(are_many AND NOT is_nested, least(10000 / changed_rows, 1), 1) ORDER BY place) FROM lakediff_column_counts);
-CREATE OR REPLACE TEMPORARY MACRO lakediff_share(_place, _differs) AS if(_differs, getvariable('lakediff_shares')[_place], 0);
+CREATE OR REPLACE TEMPORARY VIEW lakediff_drawn_rows AS
+FROM lakediff_differing_rows WHERE hash(hash(struct_pack(id := new_id))) / pow(2, 64)
+  <= list_max(map_values(getvariable('lakediff_shares')));
 CREATE OR REPLACE TEMPORARY TABLE lakediff_spelled_cells AS
 WITH drawn AS (
-  FROM lakediff_differing_rows
-  WHERE list_min(getvariable('lakediff_shares')) = 1 OR hash(hash(struct_pack(id := new_id))) / pow(2, 64) <= greatest(
-    lakediff_share(1, differs_status), lakediff_share(2, differs_amount),
-    lakediff_share(3, differs_placed))
+  FROM lakediff_drawn_rows
+  WHERE coalesce(list_min(map_values(getvariable('lakediff_shares'))), 1) = 1
+    OR hash(hash(struct_pack(id := new_id))) / pow(2, 64) <= greatest(
+    if(differs_status, lakediff_share('status'), 0), if(differs_amount, lakediff_share('amount'), 0),
+    if(differs_placed, lakediff_share('placed'), 0))
 )
 FROM lakediff_cells_of(drawn);
 CREATE OR REPLACE TEMPORARY VIEW lakediff_all_cells AS
-FROM query(if(list_min(getvariable('lakediff_shares')) = 1, 'FROM lakediff_spelled_cells',
+FROM query(if(coalesce(list_min(map_values(getvariable('lakediff_shares'))), 1) = 1, 'FROM lakediff_spelled_cells',
     'FROM lakediff_cells_of(lakediff_differing_rows)'));
 
 -- The results.
