@@ -8,7 +8,10 @@ import (
 )
 
 // Counts are what the comparison found. InOneColumn counts the changed cells of the most changed column.
-type Counts struct{ Added, Removed, InOneColumn int64 }
+type Counts struct {
+	Added, Removed, InOneColumn int64
+	Columns                     ChangedCells
+}
 
 // FindingStep is a step that explains the differences. Planning one takes longer than running it on a few rows, so a
 // run skips those that can find nothing, and still gives what the printed script does.
@@ -123,7 +126,7 @@ func (s *findingSteps) explainChanges() {
 		want("finding_values")
 	}
 	if segments {
-		s.add("finding_members_view", f, manyCells).from("finding_causes")
+		s.add("finding_columns_view", f, manyCells).from("finding_causes")
 		s.store("finding_members", manyCells).from("finding_causes")
 		s.store("finding_conditions", manyCells).from("finding_members")
 		want("finding_conditions")
@@ -141,7 +144,9 @@ func (s *findingSteps) explainChanges() {
 		s.add("finding_concentration", f, placed).from("finding_values")
 	}
 	if len(f.Remediable) > 0 {
-		s.add("finding_remedies", f, severalCells)
+		s.add("finding_remedies", f, func(c Counts) bool {
+			return severalCells(c) && slices.ContainsFunc(f.Compared(), func(n *Node) bool { return n.isRemediable() && c.Columns[n.Column()] > 0 })
+		})
 	}
 	if f.CellSample != nil {
 		s.add("finding_estimates", f, severalCells)

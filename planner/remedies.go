@@ -95,6 +95,10 @@ type RemediableColumn struct {
 	Old, New string
 }
 
+func (n *Node) isRemediable() bool {
+	return n.Shape() == Scalar && !n.Masked && (n.HasText() || n.HasFloat())
+}
+
 // remediableColumns are those that hold text or floats. An expression sets a whole column, so fields are not among them.
 func (p *Plan) remediableColumns() (columns []RemediableColumn) {
 	holds := func(n *Node, side Side) string {
@@ -109,7 +113,7 @@ func (p *Plan) remediableColumns() (columns []RemediableColumn) {
 		return "other"
 	}
 	for _, n := range p.Compared() {
-		if n.Shape() == Scalar && !n.Masked && (n.HasText() || n.HasFloat()) {
+		if n.isRemediable() {
 			columns = append(columns, RemediableColumn{n.Path.String(), p.templates.Name(n.Right.SQLName()), holds(n, Left), holds(n, Right)})
 		}
 	}

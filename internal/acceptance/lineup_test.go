@@ -181,11 +181,11 @@ func TestAColumnThatIsKeptOnceIsInBothRows(t *testing.T) {
 	db, folder := openDuckDB(t), t.TempDir()
 	left := writeLined(t, db, filepath.Join(folder, "left"), linedTable, 0, linedGroups)
 	right := writeLined(t, db, filepath.Join(folder, "right"), "WITH t AS ("+linedTable+`)
-		SELECT * REPLACE ((amount + place % 2)::DECIMAL(9, 2) AS amount) FROM t WHERE place <> 259000`, 0, linedGroups)
+		SELECT * REPLACE ((amount + place % 2)::DECIMAL(9, 2) AS amount, if(place = 259000, -1, id) AS id) FROM t`, 0, linedGroups)
 	var reports [2]string
 	for i := range reports {
 		result := diffOrFail(t, left, right, lakediff.Options{Key: byID.Key, SkipFindings: true, FullScan: i == 1})
-		if isKeptOnce := strings.Contains(result.SQL(), "old_amount, old_note, old_nest, old_id, new_amount, old_note"); isKeptOnce == (i == 1) {
+		if isKeptOnce := strings.Contains(result.SQL(), "new_amount, old_note"); isKeptOnce == (i == 1) {
 			t.Fatalf("run %d keeps a column once: %t", i, isKeptOnce)
 		}
 		export := filepath.Join(folder, fmt.Sprint("export", i))

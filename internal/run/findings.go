@@ -19,7 +19,7 @@ type Finding struct {
 
 // findPatterns runs the steps that can find something. The comparison stands without them, so a failure is only a note.
 func (r *Result) findPatterns(ctx context.Context) error {
-	counts := planner.Counts{Added: r.Summary.Added, Removed: r.Summary.Removed}
+	counts := planner.Counts{Added: r.Summary.Added, Removed: r.Summary.Removed, Columns: r.Compiled.ChangedCells}
 	if len(r.Columns) > 0 {
 		counts.InOneColumn = r.Columns[0].Count
 	}

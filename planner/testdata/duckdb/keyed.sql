@@ -451,26 +451,24 @@ WHERE hits >= 0.3 * tries;
 
 SET VARIABLE lakediff_dimensions = (SELECT list(DISTINCT dimension) FROM (SELECT dimension FROM lakediff_finding_values));
 
--- The columns that a segment can name, and their values in the changed rows.
+-- The columns that a segment can name.
 CREATE OR REPLACE TEMPORARY VIEW lakediff_finding_columns AS SELECT * FROM (VALUES
   ('id', 0, 'id', 'number'), ('status', 1, 'status', ''), ('amount', 2, 'amount', 'number'),
   ('placed', 3, 'placed', 'time')) AS t(dimension, place, reference, holds);
-CREATE OR REPLACE TEMPORARY VIEW lakediff_finding_rows AS
-SELECT struct_pack(id := new_id) AS key,
-  [lakediff_dimension('id', 'id', CAST(d.old_id AS STRING)),
-    lakediff_dimension('status', 'status', lakediff_sql_text(CAST(d.old_status AS STRING))),
-    lakediff_dimension('amount', 'amount', CAST(d.old_amount AS STRING)),
-    lakediff_dimension('placed', 'placed', lakediff_sql_text(CAST(d.old_placed AS STRING)))] AS pairs
-FROM lakediff_differing_rows AS d WHERE change = 'changed';
 
--- Those values in some 500 rows of each cause.
+-- Their values in some 500 rows of each cause.
 CREATE OR REPLACE TEMPORARY TABLE lakediff_finding_members AS
 SELECT *, CASE holds WHEN 'number' THEN lakediff_number_of(replace(value, chr(39), ''))
   WHEN 'time' THEN lakediff_micros_of(replace(value, chr(39), '')) END AS position FROM (
   SELECT path, turn, id, pair.dimension, pair.value FROM (
-    SELECT path, turn, column_name, hash(key) AS id, unnest(pairs) AS pair
+    SELECT path, turn, column_name, hash(key) AS id,
+      unnest([lakediff_dimension('id', 'id', CAST(d.old_id AS STRING)),
+        lakediff_dimension('status', 'status', lakediff_sql_text(CAST(d.old_status AS STRING))),
+        lakediff_dimension('amount', 'amount', CAST(d.old_amount AS STRING)),
+        lakediff_dimension('placed', 'placed', lakediff_sql_text(CAST(d.old_placed AS STRING)))]) AS pair
     FROM (SELECT DISTINCT path, turn, column_name, key FROM lakediff_finding_cause_cells
-          WHERE matches >= 10 AND hash(key) / pow(2, 64) <= 500 / matches) JOIN lakediff_finding_rows USING (key))
+          WHERE matches >= 10 AND hash(key) / pow(2, 64) <= 500 / matches) AS c
+    JOIN lakediff_differing_rows AS d ON change = 'changed' AND c.key = struct_pack(id := new_id))
   WHERE pair.column_name <> column_name) JOIN lakediff_finding_columns USING (dimension);
 
 -- What a cause's rows have in common in each column: a value, or else a range.
@@ -557,9 +555,13 @@ WITH causes AS (SELECT DISTINCT path, turn, matches FROM lakediff_finding_causes
   FROM (SELECT *, CASE holds WHEN 'number' THEN lakediff_number_of(replace(value, chr(39), ''))
       WHEN 'time' THEN lakediff_micros_of(replace(value, chr(39), '')) END AS position FROM (
     SELECT path, turn, dimension, pair.value FROM (
-      SELECT path, turn, dimension, unnest(pairs) AS pair
-      FROM lakediff_finding_segments JOIN lakediff_finding_cause_cells USING (path, turn) JOIN lakediff_finding_rows USING (key)
-      WHERE is_range)
+      SELECT path, turn, dimension, unnest([lakediff_dimension('id', 'id', CAST(d.old_id AS STRING)),
+        lakediff_dimension('status', 'status', lakediff_sql_text(CAST(d.old_status AS STRING))),
+        lakediff_dimension('amount', 'amount', CAST(d.old_amount AS STRING)),
+        lakediff_dimension('placed', 'placed', lakediff_sql_text(CAST(d.old_placed AS STRING)))]) AS pair
+      FROM (SELECT path, turn, dimension, key
+            FROM lakediff_finding_segments JOIN lakediff_finding_cause_cells USING (path, turn) WHERE is_range) AS c
+      JOIN lakediff_differing_rows AS d ON change = 'changed' AND c.key = struct_pack(id := new_id))
     WHERE pair.dimension = dimension) JOIN lakediff_finding_columns USING (dimension))
   GROUP BY 1, 2, 3
 ), segments AS (
