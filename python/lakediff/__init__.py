@@ -3,10 +3,8 @@
 The comparing is done by the lakediff command, which this package runs.
 """
 
-from ._audit import audit
+from ._calls import assert_equal, audit, diff, history
 from ._command import Error
-from ._diff import assert_equal, diff
-from ._history import history
 from ._result import Result
 
 __all__ = ["Error", "Result", "assert_equal", "audit", "diff", "history"]

@@ -4,24 +4,18 @@ from __future__ import annotations
 
 import logging
 import os
-import re
 import shutil
 import subprocess
 import sysconfig
 import tempfile
 import weakref
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ._result import Result
 
 __tracebackhide__ = True
-
-# The command gives a Spark server 30 seconds to stop.
-PATIENCE_SECONDS = 35
 
 
 class Error(Exception):
@@ -48,36 +42,24 @@ def find_binary() -> str:
     raise Error(f"the lakediff command is in none of {places}; install the wheel again, or set LAKEDIFF_BINARY")
 
 
-class Outcome(NamedTuple):
-    code: int
-    output: str
-    # Empty unless there is no answer.
-    error: str
-
-    def checked(self) -> Outcome:
-        if self.error:
-            raise Error(self.error)
-        return self
-
-
 class Workspace:
     """A folder that only its owner can enter. It goes on `close`, with the last reference, or when Python exits."""
 
     def __init__(self, parent: str | os.PathLike[str] | None) -> None:
-        self.cwd, self.env = os.getcwd(), dict(os.environ)
+        self.cwd = os.getcwd()
         try:
             self.path = Path(tempfile.mkdtemp(prefix="lakediff-", dir=parent)).resolve()
         except OSError as error:
             raise Error(f"cannot make a temporary folder: {error}") from None
         self.close = weakref.finalize(self, _remove, self.path, os.getpid())
 
-    @contextmanager
-    def closed_on_failure(self) -> Iterator[Workspace]:
-        try:
-            yield self
-        except BaseException:
+    def __enter__(self) -> Workspace:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        """Work that succeeds leaves the folder to its result."""
+        if failure:
             self.close()
-            raise
 
     def file(self, name: str) -> str:
         return (self.path / name).as_posix()
@@ -89,14 +71,13 @@ class Workspace:
     def read(self, name: str) -> str:
         return self.tidy((self.path / name).read_text(encoding="utf-8", errors="replace"))
 
-    def run(self, arguments: Sequence[str], *, log_notes: bool = True) -> Outcome:
-        command = [find_binary(), *arguments]
+    def run(self, *arguments: str, quiet: bool = False) -> tuple[int, str]:
+        """Gives the exit code and the output, or raises Error. Notes are logged."""
         try:
             child = subprocess.Popen(
-                command,
+                [find_binary(), *arguments],
                 cwd=self.cwd,
-                # Even a child that is killed then leaves nothing behind.
-                env={**self.env, "TMPDIR": str(self.path)},
+                env={**os.environ, "TMPDIR": str(self.path)},  # Even a child that is killed then leaves nothing.
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -105,33 +86,17 @@ class Workspace:
             raise Error(f"cannot run the lakediff command: {error}") from None
         with child:
             try:
-                streams = child.communicate()
+                output, messages = (self.tidy(stream.decode(errors="replace")) for stream in child.communicate())
             except BaseException:
-                _stop(child)
+                child.terminate()  # It cleans up, and ends by itself even if its work does not heed that.
+                child.communicate()
                 raise
-        output, messages = (self.tidy(stream.decode(errors="replace")) for stream in streams)
-        errors = []
-        for message in filter(None, re.split(r"(?m)^(?=note: |error: )", messages)):
-            if not message.startswith("note: "):
-                errors.append(message.removeprefix("error: ").strip())
-            elif log_notes:
-                logging.getLogger("lakediff").warning("%s", message.strip())
-        if child.returncode in (0, 1):
-            return Outcome(child.returncode, output, "")
-        ending = f"was ended by signal {-child.returncode}" if child.returncode < 0 else "failed"
-        return Outcome(child.returncode, output, "\n".join(errors) or f"the lakediff command {ending}")
-
-
-def _stop(child: subprocess.Popen[bytes]) -> None:
-    """Lets the child clean up, unless it takes too long or there is a second interruption."""
-    try:
-        child.terminate()
-        child.communicate(timeout=PATIENCE_SECONDS)
-    except subprocess.TimeoutExpired:
-        pass
-    finally:
-        child.kill()
-        child.wait()
+        notes, _, message = f"\n{messages}".partition("\nerror: ")
+        if child.returncode not in (0, 1):
+            raise Error(message.strip() or f"the lakediff command ended with code {child.returncode}{notes.rstrip()}")
+        if notes.strip() and not quiet:
+            logging.getLogger("lakediff").warning("%s", notes.strip())
+        return child.returncode, output
 
 
 def _remove(folder: Path, owner: int) -> None:

@@ -9,14 +9,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ._alignment import aligned, may_lose_nanoseconds
 from ._command import Error, Workspace
-from ._kinds import is_a
+from ._lakes import is_a
 
 __tracebackhide__ = True
 
@@ -31,32 +32,22 @@ INEXACT_IN_ARROW = re.compile(
 
 
 def hand_over(workspace: Workspace, frames: Mapping[str, Any]) -> dict[str, str]:
-    """Returns an operand for each frame. Streams are read one after the other, since they may share a connection."""
-    operands, tables = {}, {}
-    for side, frame in frames.items():
-        kind = f"{type(frame).__module__.partition('.')[0].lstrip('_')} {type(frame).__name__}"
-        operands[side] = path = workspace.file(f"{side} ({kind})")
-        with _blamed_on(side):
-            if is_a(frame, "duckdb", "DuckDBPyRelation"):
-                _write_relation(frame, workspace.file(f"{side}.duckdb"))
-                operands[side] = f"duckdb:{workspace.file(f'{side}.duckdb')}/relation"
-                continue
-            data = _to_arrow(side, frame)
-            check_names(data.schema.names)
-            if isinstance(data, pa.Table):
-                tables[side] = data
-            elif may_lose_nanoseconds(data.schema):
-                tables[side] = data.read_all()
-            else:
-                _write(data.schema, data, path, threading.Event())
-    stop = threading.Event()
+    """Returns an operand for each frame. Streams are read in turn, since they may share a connection."""
+    operands, writes, stop = {}, [], threading.Event()
     with ThreadPoolExecutor() as threads:
         try:
-            writes = {
-                side: threads.submit(_write, table.schema, _groups(table), operands[side], stop)
-                for side, table in aligned(tables).items()
-            }
-            for side, write in writes.items():
+            for side, frame in frames.items():
+                kind = f"{type(frame).__module__.partition('.')[0]} {type(frame).__name__}"
+                operands[side] = path = workspace.file(f"{side} ({kind})")
+                with _blamed_on(side):
+                    if is_a(frame, "duckdb", "DuckDBPyRelation"):
+                        operands[side] = _write_relation(frame, workspace.file(f"{side}.duckdb"))
+                    elif isinstance(data := _to_arrow(side, frame), pa.Table):
+                        groups = map(partial(data.slice, length=GROUP_ROWS), range(0, len(data), GROUP_ROWS))
+                        writes.append((side, threads.submit(_write, data.schema, groups, path, stop)))
+                    else:
+                        _write(data.schema, data, path, stop)
+            for side, write in writes:
                 with _blamed_on(side):
                     write.result()
         finally:
@@ -72,13 +63,10 @@ def _blamed_on(side: str) -> Iterator[None]:
         raise Error(f"{side} side: {error}") from None
 
 
-def check_names(names: Iterable[str]) -> None:
-    counts = Counter(names)
-    if not counts:
-        raise Error("the frame has no columns")
-    for name, count in counts.items():
-        if count > 1:
-            raise Error(f"{count} columns are named {name!r}; rename or drop all but one")
+def _check_names(names: Iterable[str]) -> None:
+    name, count = next(iter(Counter(names).most_common(1)), ("", 0))
+    if count != 1:
+        raise Error(f"{count} columns are named {name!r}; rename some" if count else "the frame has no columns")
 
 
 def _to_arrow(side: str, frame: Any) -> Any:
@@ -92,7 +80,6 @@ def _to_arrow(side: str, frame: Any) -> Any:
     if is_a(frame, "polars", "DataFrame", "LazyFrame", "Series"):
         return _from_polars(frame)
     if is_a(frame, "pyspark.sql", "DataFrame") or is_a(frame, "pyspark.sql.connect.dataframe", "DataFrame"):
-        check_names(frame.columns)
         if not hasattr(type(frame), "toArrow"):
             raise Error("a DataFrame needs PySpark 4 or later; write it to Parquet, and pass that folder")
         return frame.toArrow()
@@ -107,33 +94,22 @@ def _to_arrow(side: str, frame: Any) -> Any:
 def _from_polars(frame: Any) -> Any:
     pl = sys.modules["polars"]
 
-    def storable(name: str, dtype: Any) -> Any:
-        if isinstance(dtype, pl.Struct):
-            return pl.Struct({field.name: storable(name, field.dtype) for field in dtype.fields})
-        if isinstance(dtype, pl.List):
-            return pl.List(storable(name, dtype.inner))
-        if isinstance(dtype, pl.Array):
-            return pl.Array(storable(name, dtype.inner), dtype.size)
+    frame = frame.to_frame() if isinstance(frame, pl.Series) else frame.lazy().collect()
+    for name, dtype in frame.schema.items():
         if dtype == pl.Object:  # Arrow would get the objects' addresses.
             raise Error(f"column {name!r} holds Python objects; give it a type, or drop it")
-        if dtype in (pl.Categorical, pl.Enum):
-            return pl.String
-        return pl.Decimal(38, 0) if str(dtype) in ("Int128", "UInt128") else dtype
-
-    frame = frame.to_frame() if isinstance(frame, pl.Series) else frame
-    frame = frame.collect() if isinstance(frame, pl.LazyFrame) else frame
-    for name, dtype in frame.schema.items():
-        if (stored := storable(name, dtype)) != dtype:
-            try:
-                frame = frame.with_columns(frame[name].cast(stored))
-            except pl.exceptions.PolarsError:
-                raise Error(f"column {name!r} has an integer of over 38 digits; cast it to String") from None
-    return frame.to_arrow(compat_level=pl.CompatLevel.newest())  # This copies nothing.
+        if "Int128" in str(dtype):
+            raise Error(
+                f"Arrow has no type for the 128-bit integers in column {name!r}; cast them to Decimal or String"
+            )
+    # The newest layout copies nothing, but pyarrow cannot write its dictionaries.
+    has_dictionaries = re.search("Categorical|Enum", str(frame.dtypes))
+    return frame.to_arrow(compat_level=None if has_dictionaries else pl.CompatLevel.newest())
 
 
-def _write_relation(relation: Any, path: str) -> None:
+def _write_relation(relation: Any, path: str) -> str:
     """Only a database has all of DuckDB's types. It gets its own connection, so that the user's is left as it was."""
-    check_names(name.lower() for name in relation.columns)
+    _check_names(name.lower() for name in relation.columns)
     duckdb = sys.modules["duckdb"]
     columns = list(enumerate(zip(relation.columns, map(str, relation.types), strict=True), 1))
 
@@ -148,36 +124,44 @@ def _write_relation(relation: Any, path: str) -> None:
             database.from_arrow(pa.RecordBatchReader.from_stream(exact)).project(casts(str)).create("relation")
     except duckdb.Error as error:
         raise Error(str(error)) from None
+    return f"duckdb:{path}/relation"
 
 
-def _groups(table: Any) -> Iterator[Any]:
-    return (table.slice(start, GROUP_ROWS) for start in range(0, table.num_rows, GROUP_ROWS))
+def _in_microseconds(field: Any) -> Any:
+    """The field as the engine would read it, which has no nanoseconds with a zone or in a time of day."""
+    kind = field.type
+    if pa.types.is_dictionary(kind):
+        values = _in_microseconds(field.with_type(kind.value_type))
+        return field if values.type == kind.value_type else values
+    if pa.types.is_timestamp(kind) and kind.tz and kind.unit == "ns":
+        return field.with_type(pa.timestamp("us", kind.tz))
+    parts = [kind.field(place) for place in range(kind.num_fields)]
+    if (changed := list(map(_in_microseconds, parts))) == parts:
+        return field.with_type(pa.time64("us")) if kind == pa.time64("ns") else field
+    if pa.types.is_map(kind):
+        return field.with_type(pa.map_(*changed[0].type))
+    return field.with_type(pa.struct(changed) if pa.types.is_struct(kind) else pa.large_list(changed[0]))
 
 
-def _write(schema: Any, parts: Iterable[Any], path: str, stop: threading.Event) -> None:
-    # pandas' own metadata would bring back an index that is not in the data.
-    schema = schema.remove_metadata()
+def _write(given: Any, parts: Iterable[Any], path: str, stop: threading.Event) -> None:
+    _check_names(given.names)
+    # This also drops pandas' own metadata, which would bring back an index that is not in the data.
+    schema = pa.schema(list(map(_in_microseconds, given)))
+    for field in schema:
+        try:
+            pq.ParquetWriter(pa.BufferOutputStream(), pa.schema([field])).close()
+        except pa.ArrowException:
+            raise Error(f"Parquet has no type for column {field.name!r}, {field.type}; cast it, or drop it") from None
     # The bounds of a key let the command join a range at a time. Those of texts cost more than they save.
     bounded = [field.name for field in schema if pa.types.is_integer(field.type) or pa.types.is_temporal(field.type)]
+    with pq.ParquetWriter(path, schema, write_statistics=bounded, **FOR_SPEED) as writer:
+        for part in takewhile(lambda _: not stop.is_set(), parts):
+            writer.write(type(part).from_arrays(list(map(_exactly, part.columns, schema)), schema=schema))
+
+
+def _exactly(column: Any, field: Any) -> Any:
     try:
-        writer = pq.ParquetWriter(path, schema, write_statistics=bounded, **FOR_SPEED)
-    except pa.ArrowException:
-        for field in schema:
-            try:
-                pq.write_table(pa.schema([field]).empty_table(), pa.BufferOutputStream())
-            except pa.ArrowException:
-                raise Error(
-                    f"Parquet has no type for column {field.name!r}, {field.type}; cast it, or drop it"
-                ) from None
-        raise
-    with writer:
-        pending: list[Any] = []
-        for part in parts:
-            if stop.is_set():
-                return
-            pending.append(part if isinstance(part, pa.Table) else pa.Table.from_batches([part]))
-            if sum(table.num_rows for table in pending) >= GROUP_ROWS:
-                writer.write_table(pa.concat_tables(pending))
-                pending = []
-        if pending:
-            writer.write_table(pa.concat_tables(pending))
+        return column.cast(field.type)
+    except pa.ArrowInvalid:
+        advice = "round them to microseconds, drop the zone, or cast them to text"
+        raise Error(f"column {field.name!r} has nanoseconds that would not be compared; {advice}") from None

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from ._command import Error
-from ._kinds import is_a
 
 __tracebackhide__ = True
 
@@ -26,24 +25,28 @@ SETTINGS = {
 KEYS = {"KEY_ID", "SECRET", "SESSION_TOKEN"}
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     operand: str
     # Where its files lie, and the settings for reaching them.
     folders: Sequence[str] = ()
-    storage: Mapping[str, str] = field(default_factory=dict, repr=False)
+    storage: Mapping[str, str] = {}
 
-    def unpinned(self) -> Table:
-        """A loaded Delta table without its version."""
-        return replace(self, operand=self.operand.rpartition("@")[0]) if self.operand.startswith("delta:") else self
+    def __repr__(self) -> str:
+        return self.operand
 
 
-def loaded(side: Any) -> Table | None:
+def is_a(value: object, module: str, *classes: str) -> bool:
+    """This imports nothing: nobody can hold an object of a module that has not been imported."""
+    return any(isinstance(value, getattr(sys.modules.get(module), name, ())) for name in classes)
+
+
+def loaded(side: Any, *, pinned: bool = True) -> Table | None:
     if isinstance(side, Table):
         return side
     if is_a(side, "deltalake", "DeltaTable"):
         location = re.sub("^file://", "", unquote(side.table_uri)) if "://" in side.table_uri else side.table_uri
-        return Table(f"delta:{location.rstrip('/')}@{side.version()}", [location], side._storage_options or {})
+        version = f"@{side.version()}" if pinned else ""
+        return Table(f"delta:{location.rstrip('/')}{version}", [location], side._storage_options or {})
     if is_a(side, "pyiceberg.table", "Table"):
         # A metadata file never changes, so it pins the schema too, and a table with no snapshot.
         # Properties with no prefix, such as a token, are for the catalog and not for the storage.
@@ -54,39 +57,25 @@ def loaded(side: Any) -> Table | None:
     return None
 
 
-class Secrets:
-    """DuckDB secrets for tables on S3. They reach the command in a private file, and never as arguments."""
-
-    def __init__(self) -> None:
-        self.statements: list[str] = []
-        self._endpoints: dict[str, str] = {}
-
-    def add(self, table: Table) -> None:
-        scopes = {
-            re.sub("^s3[an]", "s3", each).rstrip("/") + "/" for each in table.folders if re.match("s3[an]?:", each)
-        }
-        if not scopes:
-            return
-        own, ambient = _settings(table.storage), _settings({k: v for k, v in os.environ.items() if k[:4] == "AWS_"})
+def secrets(tables: Iterable[Table]) -> Iterator[str]:
+    """Statements that give each table on S3 its own keys."""
+    endpoints: dict[str, str] = {}
+    ambient = _settings({name: value for name, value in os.environ.items() if name.startswith("AWS_")})
+    for number, table in enumerate(tables):
+        scopes = {re.sub("^s3[an]", "s3", at).rstrip("/") + "/" for at in table.folders if re.match("s3[an]?:", at)}
+        own = _settings(table.storage)
         settings = {name: value for name, value in ambient.items() if "KEY_ID" not in own or name not in KEYS} | own
         endpoint = settings.get("ENDPOINT", "").rstrip("/")
-        for scope in scopes:
-            # DuckDB knows a file only by its path, so it would read both sides from one of the servers.
-            if self._endpoints.setdefault(scope, endpoint) != endpoint:
-                raise Error(f"two tables are at {scope} on different servers; copy one of them to another path first")
-        if "KEY_ID" not in own and own.get("ENDPOINT") in (None, ambient.get("ENDPOINT")):
-            return  # The command finds the machine's settings by itself, roles and profiles included.
-        is_virtual = settings.pop("URL_STYLE", "").lower() == "true" or not endpoint
-        settings["URL_STYLE"] = "vhost" if is_virtual else "path"
-        if endpoint:
-            settings["ENDPOINT"] = re.sub("^https?://", "", endpoint)
-        parts = [
-            "TYPE s3",
-            f"SCOPE [{', '.join(map(_literal, sorted(scopes)))}]",
-            f"USE_SSL {not endpoint.startswith('http://')}",
-            *(f"{name} {_literal(value)}" for name, value in settings.items()),
-        ]
-        self.statements.append(f"CREATE SECRET loaded_table_{len(self.statements)} ({', '.join(parts)});")
+        # DuckDB knows a file only by its path, so it would read both sides from one of the servers.
+        if any(endpoints.setdefault(scope, endpoint) != endpoint for scope in scopes):
+            raise Error(f"two tables are at {min(scopes)} on different servers; copy one to another path first")
+        # With nothing of its own, the command finds the machine's settings, roles and profiles included.
+        if scopes and ("KEY_ID" in own or own.get("ENDPOINT") not in (None, ambient.get("ENDPOINT"))):
+            is_virtual = settings.get("URL_STYLE", "").lower() == "true" or not endpoint
+            settings["URL_STYLE"], settings["ENDPOINT"] = "vhost" if is_virtual else "path", endpoint.split("://")[-1]
+            values = ", ".join(f"{name} {_literal(value)}" for name, value in settings.items() if value)
+            where = f"SCOPE [{', '.join(map(_literal, scopes))}], USE_SSL {not endpoint.startswith('http://')}"
+            yield f"CREATE SECRET loaded_table_{number} (TYPE s3, {where}, {values});"
 
 
 def _settings(given: Mapping[str, str]) -> dict[str, str]:

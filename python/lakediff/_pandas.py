@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ._alignment import INFERRED
 from ._command import Error
-from ._frames import check_names
 
 __tracebackhide__ = True
 
@@ -30,31 +27,19 @@ def to_arrow(frame: Any) -> Any:
             if not level.equals(by_name.get(str(name))):  # As after set_index(drop=False).
                 levels.append((str(name), level))
     columns = levels + columns
-    check_names(name for name, _ in columns)
-    arrays = [_array(name, column) for name, column in columns]
-    fields = [
-        pa.field(name, array.type, metadata=INFERRED if column.dtype == object else None)
-        for (name, column), array in zip(columns, arrays, strict=True)
-    ]
-    return pa.Table.from_arrays(arrays, schema=pa.schema(fields))
+    return pa.Table.from_arrays([_array(*column) for column in columns], [name for name, _ in columns])
 
 
 def _array(name: str, column: Any) -> Any:
-    if isinstance(column.dtype, pd.SparseDtype):
-        column = column.sparse.to_dense()
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes = column.cat.codes.to_numpy()
         return _array(name, pd.Series(column.cat.categories)).take(pa.array(codes, mask=codes < 0))
     kind = pd.api.types.infer_dtype(column) if column.dtype == object else None
-    if kind == "decimal" and (array := _plain_decimals(column)) is not None:
+    is_long = kind == "decimal" or kind == "integer" and column.dropna().abs().max() >= 2**63
+    if is_long and (array := _decimals(column)) is not None:
         return array
     try:
-        try:
-            array = pa.array(column, from_pandas=True)
-        except OverflowError:
-            if kind != "integer":
-                raise
-            array = pa.array([None if pd.isna(number) else Decimal(int(number)) for number in column])
+        array = pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError, ValueError) as error:
         problem = str(error.args[0])
     else:
@@ -66,17 +51,15 @@ def _array(name: str, column: Any) -> Any:
     raise Error(f"column {name!r} has no type that holds all its values ({problem}); convert it, or drop it")
 
 
-def _plain_decimals(column: Any) -> Any:
-    """Arrow reads the texts of decimals far faster than the objects. Gives None if some have an exponent, say."""
+def _decimals(column: Any) -> Any:
+    """Arrow reads the texts far faster than the objects, but wraps a long one around, so that gives None."""
     texts = pa.array(map(str, column.to_numpy()), pa.large_string(), size=len(column))
     texts = pc.if_else(pc.is_in(texts, pa.array(["None", "nan", "NaN", "<NA>"])), None, texts)
-    point, length = pc.find_substring(texts, "."), pc.binary_length(texts)
-    end_of_whole = pc.if_else(pc.less(point, 0), length, point)
-    whole = pc.max(pc.subtract(end_of_whole, pc.starts_with(texts, "-").cast(pa.int64()))).as_py() or 1
-    scale = max((pc.max(pc.subtract(length, end_of_whole)).as_py() or 0) - 1, 0)
-    if whole + scale > 38 or pc.any(pc.match_substring_regex(texts, "[A-Za-z]")).as_py():
-        return None
-    return texts.cast(pa.decimal128(whole + scale, scale))
+    points, lengths = pc.find_substring(texts, "."), pc.binary_length(texts)
+    scale = (pc.max(pc.subtract(lengths, points).filter(pc.greater(points, 0))).as_py() or 1) - 1
+    whole = pc.max(pc.if_else(pc.greater(points, 0), points, lengths)).as_py() or 0
+    is_plain = whole + scale <= 38 and not pc.any(pc.match_substring_regex(texts, "[A-Za-z]")).as_py()
+    return texts.cast(pa.decimal128(38, scale)) if is_plain else None
 
 
 def _are_dates(column: Any) -> bool:

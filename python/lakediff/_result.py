@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+import html
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from urllib.parse import unquote
 
-from ._command import Error
-from ._reports import Reports
-from ._values import parse_json
+from ._command import Error, Workspace
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -20,12 +19,8 @@ if TYPE_CHECKING:
 
 __tracebackhide__ = True
 
-Record = TypeVar("Record")
-
-
-def record(kind: type[Record], found: Mapping[str, Any], **known: Any) -> Record:
-    """Fills a dataclass from an object of the JSON report, which leaves out what is empty."""
-    return kind(**{field.name: found.get(field.name) for field in fields(kind)} | known)  # type: ignore[arg-type]
+# The rows of each kind in the reports, unless the caller says.
+SAMPLE = 20
 
 
 @dataclass(frozen=True)
@@ -75,90 +70,63 @@ class Table:
     result: Result | None
 
 
+class Run(NamedTuple):
+    """What a whole run has, and one among its tables does not."""
+
+    text: str
+    page: str
+    # The arguments that give the whole JSON, if the run wrote only a sample of it unasked.
+    again: list[str] | None
+
+
 class Result:
     """What differs between two datasets, or between two sets of tables.
 
     Rows and cells wait in temporary files until the result is closed. All else stays valid after that.
     """
 
-    def __init__(self, reports: Reports, pick: Callable[[Any], Any] | None = None, export: Path | None = None) -> None:
-        # A part of a run, such as one table, is picked out of its report.
-        self._reports, self._pick, self._folder = reports, pick, export
-        self._report: dict[str, Any] = pick(reports.document) if pick else reports.document
-        if "summary" not in self._report:
-            raise Error("the command gave no report of a comparison")
+    key: list[str]
+    notes: list[str]
+    schema_changes: list[SchemaChange]
+    findings: list[Finding]
+    tables: dict[str, Table]
+    # Whether there are no differences, or only accepted ones.
+    passed: bool
+
+    def __init__(self, report: Any, passed: bool, workspace: Workspace, export: Path | None, run: Run | None = None):
+        self._report, self._workspace, self._folder, self._run = report, workspace, export, run
+        self.passed, self.key, self.notes = passed, report.get("key", []), report["notes"]
+        self.schema_changes = [SchemaChange(**_known(SchemaChange, each)) for each in report.get("schema_changes", ())]
+        self.findings = [Finding(**_known(Finding, each)) for each in report.get("findings", ())]
+        folders = {unquote(folder.name.partition("~")[0]): folder for folder in export.glob("*/")} if export else {}
+        self.tables = {}
+        for each in report.get("tables", ()):
+            result = (
+                Result(each["report"], each["passed"], workspace, folders.get(each["name"]))
+                if "report" in each
+                else None
+            )
+            self.tables[each["name"]] = Table(**_known(Table, {**each, "result": result}))
 
     def is_empty(self) -> bool:
         """Whether there is no difference at all, accepted or not."""
-        differences = (
-            "added",
-            "removed",
-            "changed",
-            "changed_cells",
-            "schema_changes",
-            "accepted",
-            "different",
-            "error",
+        return not any(
+            count for name, count in self.summary().items() if name not in ("left_rows", "right_rows", "same")
         )
-        return not any(self._report["summary"].get(name) for name in differences)
-
-    @property
-    def passed(self) -> bool:
-        """Whether there are no differences, or only accepted ones."""
-        if not self._pick:
-            return self._reports.passed
-        return bool(self._report["verdict"]["accepted"]) if "verdict" in self._report else self.is_empty()
 
     def summary(self) -> dict[str, int]:
         """The counts of rows, cells and schema changes. For many tables, the count of each status."""
         return dict(self._report["summary"])
 
     @property
-    def notes(self) -> list[str]:
-        """What a reader should know, such as that only the key was compared."""
-        return list(self._report["notes"])
-
-    @property
-    def key(self) -> list[str]:
-        """The columns that the rows were paired by."""
-        return list(self._of_one_pair("key"))
-
-    @property
-    def schema_changes(self) -> list[SchemaChange]:
-        return [record(SchemaChange, change) for change in self._of_one_pair("schema_changes")]
-
-    @property
-    def changed_by_column(self) -> list[tuple[str, int]]:
-        """Each column with its number of changed cells, the most changed first."""
-        return [(each["column"], each["count"]) for each in self._of_one_pair("changed_by_column")]
-
-    @property
-    def findings(self) -> list[Finding]:
-        return [record(Finding, finding) for finding in self._of_one_pair("findings")]
-
-    @cached_property
-    def tables(self) -> dict[str, Table]:
-        """Each of many tables, by name. It is empty for a single pair."""
-
-        def table(place: int, found: dict[str, Any]) -> Table:
-            def pick(document: Any) -> Any:
-                return document["tables"][place]["report"]
-
-            reports = self._reports
-            result = Result(reports, pick, reports.export_of(found["name"])) if "report" in found else None
-            return record(Table, found, result=result)
-
-        return {found["name"]: table(place, found) for place, found in enumerate(self._report.get("tables", ()))}
-
-    @property
     def added(self) -> pa.Table:
         """The rows that only the right side has."""
-        return self._export().rows("added")
+        return self._export().rows("added", "right", self.key)
 
     @property
     def removed(self) -> pa.Table:
         """The rows that only the left side has."""
-        return self._export().rows("removed")
+        return self._export().rows("removed", "left", self.key)
 
     @property
     def changed(self) -> pa.Table:
@@ -168,39 +136,41 @@ class Result:
     @property
     def changed_cells(self) -> Iterator[Cell]:
         """A new iterator over all the changed cells."""
-        self._of_one_pair("changed_cells")
-        if self._folder:
-            return self._export().cells()
-        return (record(Cell, cell) for cell in self._parsed(whole=True)["changed_cells"])
+        return self._export().cells()
 
     def to_json(self) -> str:
-        """The command's JSON report, with every difference unless `sample` or `summary` was given."""
-        if not self._pick:
-            return self._reports.json(whole=False)
-        return json.dumps(self._parsed(whole=False), ensure_ascii=False, default=str)
+        """The command's JSON report. If the first run wrote only a sample unasked, it takes a second one."""
+        self._check_open()
+        if not self._run:
+            raise Error("the JSON of one among many tables is in that of the whole result")
+        parts = [table.result for table in self.tables.values() if table.result is not None] or [self]
+        counts = [part.summary() for part in parts]
+        is_cut = any(count.get(kind, 0) > SAMPLE for count in counts for kind in ("added", "removed", "changed_cells"))
+        if not is_cut or not self._run.again:
+            return self._workspace.read("report.json")
+        again = self._workspace.run(*self._run.again, quiet=True)[1]
+        if json.loads(again)["summary"] != self.summary():
+            raise Error("the data has changed since it was compared; compare it again")
+        return again
 
     def close(self) -> None:
-        """Removes the temporary files. For one of many tables or commits, that is left to the whole."""
-        if not self._pick:
-            self._reports.workspace.close()
+        """Removes the temporary files. For one among many tables, that is left to the whole result."""
+        if self._run:
+            self._workspace.close()
 
-    def _of_one_pair(self, name: str) -> Any:
-        if "tables" in self._report:
-            raise Error("this result is of many tables; ask result.tables[NAME].result")
-        return self._report[name]
-
-    def _parsed(self, *, whole: bool) -> Any:
-        document = parse_json(self._reports.json(whole=whole))
-        return self._pick(document) if self._pick else document
+    def _check_open(self) -> None:
+        if not self._workspace.close.alive:
+            raise Error("the result is closed; take its rows, cells and JSON before that")
 
     def _export(self) -> Export:
         from ._export import Export
 
-        key = self.key
-        self._reports.check_open()
-        if not self._folder:
-            raise Error(f"there are no tables of rows, since {self._reports.no_rows}")
-        return Export(self._folder, key, self._reports)
+        self._check_open()
+        if "tables" in self._report:
+            raise Error("this result is of many tables; ask result.tables[NAME].result")
+        if not self._folder or not (self._folder / "diff_cells.parquet").is_file():
+            raise Error("no rows or cells are kept with summary=True, on Spark, or for an export to a database")
+        return Export(self._folder, self._workspace)
 
     def __enter__(self) -> Result:
         return self
@@ -213,7 +183,40 @@ class Result:
         raise TypeError("a result is neither true nor false; use result.is_empty() or result.passed")
 
     def __repr__(self) -> str:
-        return f"<lakediff.Result {self.summary()}>" if self._pick else self._reports.text
+        return self._run.text if self._run else f"<lakediff.Result {self.summary()}>"
 
     def _repr_html_(self) -> str | None:
-        return None if self._pick else self._reports.framed()
+        return _framed(self._run.page if self._run else "")
+
+
+class History(list[dict[str, Any]]):
+    """The commits of the command's JSON report, newest first."""
+
+    # The stretches of commits that could not be compared.
+    gaps: list[dict[str, str | None]]
+
+    def __init__(self, report: Mapping[str, Any], text: str, page: str) -> None:
+        super().__init__(report["commits"])
+        self.gaps, self._text, self._page = report.get("gaps", []), text.rstrip("\n"), page
+
+    def __repr__(self) -> str:
+        return self._text
+
+    def _repr_html_(self) -> str | None:
+        return _framed(self._page)
+
+
+def _known(kind: Any, found: Mapping[str, Any]) -> dict[str, Any]:
+    """The JSON report leaves out what is empty, and may gain fields."""
+    return {field.name: found.get(field.name) for field in fields(kind)}
+
+
+def _framed(page: str) -> str | None:
+    """A sandbox keeps the page's styles and scripts from the notebook, and a base keeps its links within it."""
+    source = html.escape(page.replace("<head>", '<head><base href="about:srcdoc">', 1))
+    style = "width:100%;height:40em;border:0;resize:vertical"
+    return (
+        f'<iframe title="lakediff" sandbox="allow-scripts" style="{style}" srcdoc="{source}"></iframe>'
+        if page
+        else None
+    )

@@ -1,5 +1,6 @@
 """Frames reach the command without loss, or not at all."""
 
+import json
 import subprocess
 import sys
 from datetime import date, datetime, time, timezone
@@ -17,6 +18,7 @@ import lakediff
 
 INSTANT = pd.Timestamp("2024-03-31 00:30", tz="Europe/Paris").as_unit("ns")
 NANOSECOND = pd.Timedelta(1)
+NESTED_NANOSECONDS = pa.map_(pa.string(), pa.struct({"a": pa.timestamp("ns", "UTC")}))
 
 
 def objects(*values):
@@ -42,18 +44,17 @@ def test_pandas_types():
                 "unsigned": np.array([0, 2**64 - 1 - n], np.uint64),
                 "huge": objects(None, 10**30 + n),
                 "whole": objects(None, 2**53 + n),
-                "decimal": objects(Decimal("NaN"), [Decimal("-9.5"), Decimal("100.125")][n]),
+                "decimal": objects(Decimal("NaN"), [Decimal("-9.500"), Decimal("100.125")][n]),
                 "exponent": objects(Decimal("1E+3"), Decimal(n + 1).scaleb(-20)),
                 "text": [None, ["", " "][n]],
                 "category": pd.Categorical([None, "ab"[n]]),
-                "zoned": [INSTANT, INSTANT + n * NANOSECOND],
+                "zoned": [INSTANT, INSTANT + n * 1000 * NANOSECOND],
                 "naive": [pd.NaT, INSTANT.tz_localize(None) + n * NANOSECOND],
                 "duration": [NANOSECOND, NANOSECOND * n],
                 "date": objects(pd.NaT, date(1, 1, 1 + n)),
                 "datetime": objects(None, datetime(9999, 1, 1, 0, 0, 0, n)),
                 "period": pd.PeriodIndex(["2020-01", f"2020-0{n + 1}"], freq="M"),
                 "range": pd.arrays.IntervalArray.from_tuples([(0, 1), (0, 1 + n)]),
-                "sparse": pd.arrays.SparseArray([0, n]),
                 "nested": objects({"a": [1.5, np.nan]}, {"a": np.array([float(n)])}),
                 "uuid": objects(UUID(int=0), UUID(int=n)),
                 "nan": pd.arrays.ArrowExtensionArray(pa.array([1.0, [None, np.nan][n]])),
@@ -64,7 +65,7 @@ def test_pandas_types():
     values = assert_only_last_rows_differ(frame(0), frame(1), map(str, frame(0).columns[1:]))
     assert values["huge"] == (10**30, 10**30 + 1) and values["whole"] == (2**53, 2**53 + 1)
     assert values["decimal"] == (Decimal("-9.5"), Decimal("100.125"))
-    assert values["zoned"][1] == INSTANT.tz_convert(None) + NANOSECOND
+    assert values["zoned"][1] == INSTANT + 1000 * NANOSECOND
 
 
 def test_what_pandas_calls_missing_is_null():
@@ -73,26 +74,9 @@ def test_what_pandas_calls_missing_is_null():
     lakediff.assert_equal(missing, nulls, accept="schema:type_changed")
 
 
-def test_decimal_objects_take_the_type_of_the_other_frame_if_they_fit():
-    declared = pa.table({"a": pa.array([Decimal("1.50")], pa.decimal128(12, 2))})
-    lakediff.assert_equal(pd.DataFrame({"a": [Decimal("1.5")]}), declared)
-    assert lakediff.diff(pd.DataFrame({"a": [Decimal("1.501")]}), declared).summary()["added"] == 1
-
-
-def test_zones():
-    zoned = pd.DataFrame({"at": [INSTANT]})
-    assert lakediff.diff(zoned, pd.DataFrame({"at": [INSTANT.tz_convert("UTC")]})).notes == []
-    fine = pd.DataFrame({"at": [INSTANT + NANOSECOND]})
-    assert not lakediff.diff(fine, pd.DataFrame({"at": [INSTANT.as_unit("us")]})).is_empty()
-    assert lakediff.diff(fine, pd.DataFrame({"at": [INSTANT.tz_convert(None) + NANOSECOND]})).schema_changes
-    old, new = (pa.table({"at": pa.array([count], pa.time64(unit))}) for count, unit in ((1, "us"), (1001, "ns")))
-    assert lakediff.diff(old, new).summary()["added"] == 1
-
-
-def test_nanoseconds_against_a_file_are_not_dropped():
-    pd.DataFrame({"at": [INSTANT.as_unit("us")]}).to_parquet("a.parquet")
-    lakediff.assert_equal(pd.DataFrame({"at": [INSTANT]}), "a.parquet")
-    assert lakediff.diff("a.parquet", pd.DataFrame({"at": [INSTANT + NANOSECOND]})).summary()["added"] == 1
+def test_only_the_instant_of_a_zoned_time_counts():
+    result = lakediff.diff(pd.DataFrame({"at": [INSTANT]}), pd.DataFrame({"at": [INSTANT.tz_convert("UTC")]}))
+    assert result.is_empty() and result.notes == []
 
 
 @pytest.mark.parametrize(
@@ -112,6 +96,8 @@ def test_nanoseconds_against_a_file_are_not_dropped():
         ({},),
         (1j,),
         (Decimal("Infinity"),),
+        (2**128 + 1,),
+        (Decimal("1E+60"), Decimal("1E-60")),
         (object(),),
     ],
     ids=lambda values: "-".join(type(value).__name__ for value in values),
@@ -146,7 +132,11 @@ def test_a_named_index_is_a_column_and_an_unnamed_one_is_not():
         (pa.table({"i": pa.array([(1, 2, 3)], pa.month_day_nano_interval())}), "no type for column 'i'"),
         (pa.table({"d": pa.array([1], pa.decimal256(50, 0))}), "38 digits"),
         (pl.DataFrame({"o": pl.Series([object()], dtype=pl.Object)}), "column 'o' holds Python objects"),
-        (pl.DataFrame({"n": pl.Series([2**127 - 1], dtype=pl.Int128)}), "column 'n' has an integer of over 38"),
+        (pl.DataFrame({"n": pl.Series([[1]], dtype=pl.List(pl.Int128))}), "128-bit integers in column 'n'"),
+        (pd.DataFrame({"at": [INSTANT + NANOSECOND]}), "column 'at' has nanoseconds"),
+        (pl.DataFrame({"at": pl.Series([[1]]).cast(pl.List(pl.Time))}), "column 'at' has nanoseconds"),
+        (pa.table({"at": pa.array([[("k", {"a": 1})]], NESTED_NANOSECONDS)}), "column 'at' has nanoseconds"),
+        (pa.table({"at": pa.array([1], pa.time64("ns")).dictionary_encode()}), "column 'at' has nanoseconds"),
         (duckdb.sql("SELECT 1 AS a, 2 AS A"), "2 columns are named 'a'"),
         (duckdb.sql("SELECT if(range < 1_100_000, 1, error('bad row')) AS a FROM range(1_100_001)"), "bad row"),
     ],
@@ -168,8 +158,7 @@ def test_polars_types():
         return pl.DataFrame(
             {
                 "id": [0, 1],
-                "wide": pl.Series([None, 10**37 + n], dtype=pl.Int128),
-                "within": pl.Series([[], [{"n": 10**37 + n}]], dtype=pl.List(pl.Struct({"n": pl.Int128}))),
+                "wide": pl.Series([None, 10**37 + n], dtype=pl.Int128).cast(pl.Decimal(38, 0)),
                 "enum": pl.Series([None, "ab"[n]], dtype=pl.Enum(["a", "b"])),
                 "category": pl.Series(["x", "ab"[n]], dtype=pl.Categorical),
                 "labels": pl.Series([["x"], ["ab"[n]]], dtype=pl.List(pl.Categorical)),
@@ -177,8 +166,8 @@ def test_polars_types():
                 "bytes": [b"", bytes([n])],
                 "nan": [float("nan"), [None, float("nan")][n]],
                 "array": pl.Series([None, [1, n]], dtype=pl.Array(pl.Int8, 2)),
-                "clock": pl.Series([0, n]).cast(pl.Time),
-                "zoned": pl.Series([[0], [n]]).cast(pl.List(pl.Datetime("ns", "UTC"))),
+                "clock": pl.Series([0, n * 1000]).cast(pl.Time),
+                "zoned": pl.Series([[0], [n * 1000]]).cast(pl.List(pl.Datetime("ns", "UTC"))),
                 "duration": pl.Series([0, n]).cast(pl.Duration("ns")),
                 "nothing": [None, None],
             }
@@ -186,6 +175,7 @@ def test_polars_types():
 
     values = assert_only_last_rows_differ(frame(0), frame(1).lazy(), frame(0).columns[1:-1])
     assert values["wide"] == (10**37, 10**37 + 1) and values["enum"] == ("a", "b")
+    lakediff.assert_equal(frame(1).drop("enum", "category", "labels"), frame(1), accept="schema:removed")
 
 
 def test_duckdb_types():
@@ -205,8 +195,8 @@ def test_duckdb_types():
         connection.begin()
         old, new = connection.sql(query(0)), connection.sql(query(1))
         lakediff.assert_equal(new, "duckdb:stored.duckdb/t")
-        result = lakediff.diff(old, new, key="id")
-        assert sorted(result.changed_by_column) == sorted((name, 1) for name in old.columns[1:])
+        counts = json.loads(lakediff.diff(old, new, key="id", summary=True).to_json())["changed_by_column"]
+        assert {each["column"]: each["count"] for each in counts} == dict.fromkeys(old.columns[1:], 1)
         assert connection.sql("SHOW ALL TABLES").fetchall() == []
 
 
@@ -228,8 +218,6 @@ def test_any_arrow_stream():
     table = pa.table({"id": range(130_000)})
     assert lakediff.diff(Stream(table), table.slice(1)).removed.to_pylist() == [{"id": 0}]
     assert lakediff.diff(Stream(table.slice(0, 0)), table.slice(0, 0)).is_empty()
-    old, new = (pa.table({"at": pa.array([n], pa.timestamp("ns", "UTC"))}) for n in (1, 2))
-    assert not lakediff.diff(Stream(old), Stream(new)).is_empty()
 
 
 def test_a_stream_that_breaks_gives_no_answer(scratch):
@@ -256,8 +244,10 @@ def test_no_library_is_imported_unasked(example):
     subprocess.run([sys.executable, "-c", script, *example], check=True)
 
 
-def test_pyspark():
+def test_pyspark(monkeypatch):
     from pyspark.sql import SparkSession
+
+    monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
 
     settings = {
         "spark.ui.enabled": "false",
@@ -272,7 +262,7 @@ def test_pyspark():
             "double('NaN') AS f FROM range(2)"
         )
         expected = duckdb.sql(
-            "SELECT range AS id, TIMESTAMPTZ '2020-01-01 00:00Z' AS at, "
+            "SELECT range AS id, TIMESTAMPTZ '2020-01-01 00:00:00+00' AS at, "
             "MAP {'k': [(1.5 + range)::DECIMAL(3, 2)]} AS m, 'NaN'::DOUBLE AS f FROM range(2)"
         )
         result = lakediff.diff(expected, frame, key="id")

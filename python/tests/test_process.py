@@ -91,7 +91,7 @@ def test_results_that_are_left_open_go_at_exit_but_not_at_that_of_a_fork(scratch
 
 
 @pytest.mark.parametrize(
-    ("script", "message"), [("kill -9 $$", "ended by signal 9"), ("exit 0", "no report"), (None, "cannot run")]
+    ("script", "message"), [("kill -9 $$", "ended with code -9"), ("exit 0", "no report"), (None, "cannot run")]
 )
 def test_a_command_that_dies_never_passes(script, message, monkeypatch):
     if script:

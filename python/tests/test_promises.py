@@ -6,7 +6,7 @@ import os
 import re
 
 import lakediff
-from lakediff import _audit, _history, _options, _result
+from lakediff import _calls, _options, _result
 
 # Those that only calls return are promised too, but not the modules that they are in.
 CLASSES = [
@@ -16,9 +16,8 @@ CLASSES = [
     _result.Finding,
     _result.SchemaChange,
     _result.Table,
-    _audit.Audit,
-    _history.History,
-    _history.Commit,
+    _calls.Audit,
+    _result.History,
 ]
 KEYWORDS = {
     "diff": _options.DiffOptions,
@@ -29,8 +28,7 @@ KEYWORDS = {
 
 
 def keywords_of(name):
-    parameters = inspect.signature(getattr(lakediff, name)).parameters.values()
-    return {*KEYWORDS[name].__annotations__, *(each.name for each in parameters if each.kind == each.KEYWORD_ONLY)}
+    return {*KEYWORDS[name].__annotations__, *(["explain", "preview"] if name == "diff" else [])}
 
 
 def spelled(function):
@@ -48,9 +46,9 @@ def promises():
     for kind in CLASSES:
         yield from (f"{kind.__name__}.{name}: {type_}" for name, type_ in inspect.get_annotations(kind).items())
         for name, member in () if dataclasses.is_dataclass(kind) else vars(kind).items():
-            if name.startswith("_") and not re.fullmatch("__(enter|exit|iter|len|getitem)__", name):
+            if name.startswith("_") and not re.fullmatch("__(enter|exit)__", name):
                 continue
-            if getter := getattr(member, "fget", None) or getattr(member, "func", None):
+            if getter := getattr(member, "fget", None):
                 yield f"{kind.__name__}.{name}: {getter.__annotations__['return']}"
             elif callable(member):
                 yield f"{kind.__name__}.{name}{spelled(member)}"

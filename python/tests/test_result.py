@@ -27,7 +27,6 @@ def test_example(example, command):
         assert result.to_json() == command(*example, "-k", "id", "--json")
         assert str(result) == repr(result) == command(*example, "-k", "id").rstrip()
         assert result.key == ["id"] and result.tables == {}
-        assert result.changed_by_column == [("address", 1), ("status", 1), ("tags", 1)]
         assert [(c.column, c.kind, c.old_type, c.new_type) for c in result.schema_changes] == [
             ("currency", "added", None, "VARCHAR")
         ]
@@ -139,29 +138,21 @@ def test_json_is_never_that_of_other_data():
         result.to_json()
 
 
-def test_what_parquet_cannot_export_still_gets_an_answer():
-    old, new = (duckdb.sql(f"SELECT range AS id, INTERVAL '{n} day' AS wait FROM range(30)") for n in (-1, -2))
-    result = lakediff.diff(old, new, key="id")
-    assert result.summary()["changed"] == len(list(result.changed_cells)) == 30
+def test_what_parquet_cannot_export_is_an_error_unless_no_rows_are_kept():
+    old, new = (duckdb.sql(f"SELECT 1 AS id, INTERVAL '{n} day' AS wait") for n in (-1, -2))
     with pytest.raises(lakediff.Error, match="negative intervals"):
-        result.changed  # noqa: B018
-
-
-def test_intervals_in_rows():
-    result = lakediff.diff(
-        duckdb.sql("SELECT INTERVAL '1 month 2 days 3 seconds' AS i"), duckdb.sql("SELECT NULL::INTERVAL AS i")
-    )
-    assert result.removed["i"].to_pylist() == [(1, 2, 3 * 10**9)] and result.added["i"].to_pylist() == [None]
+        lakediff.diff(old, new, key="id")
+    assert lakediff.diff(old, new, key="id", summary=True).summary()["changed"] == 1
 
 
 def test_closing(scratch):
     with lakediff.diff(numbers(2), numbers(2, 1), key="id") as result:
         [folder] = scratch.iterdir()
         assert folder.stat().st_mode & 0o777 == 0o700
-        changed, cells = result.changed, result.changed_cells
+        changed = result.changed
     assert list(scratch.iterdir()) == []
     assert changed.num_rows == result.summary()["changed"] == 2 and "n: 0 → 1" in str(result)
-    for use in (lambda: result.added, lambda: result.changed_cells, lambda: next(cells), result.to_json):
+    for use in (lambda: result.added, lambda: result.changed_cells, result.to_json):
         with pytest.raises(lakediff.Error, match="closed"):
             use()
     result.close()
@@ -183,7 +174,7 @@ def test_a_result_has_no_truth_value(example):
 def test_accepted_differences_pass_and_are_not_empty():
     result = lakediff.diff(numbers(2), numbers(3), key="id", accept="added", summary=True)
     assert result.passed and not result.is_empty()
-    with pytest.raises(lakediff.Error, match="only for the counts"):
+    with pytest.raises(lakediff.Error, match="with summary=True"):
         result.added  # noqa: B018
 
 
@@ -208,7 +199,7 @@ def test_many_tables(scratch):
         assert not result.is_empty() and not result.passed and result.summary()["same"] == 1
         different, same = result.tables["a b~"].result, result.tables["same"].result
         assert different.changed["new_n"].to_pylist() == list(range(1, 31)) and not different.passed
-        assert len(json.loads(different.to_json())["changed_cells"]) == 30
+        assert len(json.loads(result.to_json())["tables"][0]["report"]["changed_cells"]) == 30
         assert same.is_empty() and same.passed and result.tables["gone"].result is None
         with pytest.raises(lakediff.Error, match="many tables"):
             result.changed  # noqa: B018

@@ -3,7 +3,6 @@
 import json
 import shutil
 import threading
-from datetime import datetime, timezone
 from pathlib import Path
 
 import pyarrow as pa
@@ -62,8 +61,6 @@ def test_audit_of_a_delta_table(spell, scratch):
     table = spell("orders")
     write_deltalake("orders", rows(2), mode="append")
     with lakediff.audit(table, key="id") as audit:
-        with pytest.raises(lakediff.Error, match="no result until"):
-            audit.result  # noqa: B018
         for number in (3, 4):
             write_deltalake("orders", rows(number), mode="append")
     with audit.result as result:
@@ -83,8 +80,7 @@ def test_audit_of_a_block_that_does_nothing_or_fails():
     with pytest.raises(KeyError), lakediff.audit("delta:orders") as audit:
         shutil.rmtree("orders")
         raise KeyError
-    with pytest.raises(lakediff.Error, match="orders"):
-        audit.result  # noqa: B018
+    assert not hasattr(audit, "result")
 
 
 def test_a_table_that_is_made_anew_does_not_pass_for_the_old_one():
@@ -121,6 +117,9 @@ def test_audit_of_a_branch(catalog):
     with lakediff.audit("iceberg:test/shop.orders@team/staging") as audit:
         table.append(rows(3), branch="team/staging")
     assert added(audit.result) == [3]
+    with pytest.raises(lakediff.Error, match="no branch"):
+        with lakediff.audit(f"iceberg:test/shop.orders@{table.current_snapshot().snapshot_id}"):
+            pytest.fail("the block ran")
 
 
 def test_history(command, scratch):
@@ -128,19 +127,14 @@ def test_history(command, scratch):
     DeltaTable("orders").update(new_values={"n": 7})
     DeltaTable("orders").delete("id = 29")
     log = lakediff.history(DeltaTable("orders"))
-    assert [(commit.version, commit.operation, commit.changes) for commit in log] == [
-        ("2", "DELETE", None),
-        ("1", "UPDATE", None),
-        ("0", "WRITE", None),
+    assert [commit["operation"] for commit in log] == ["DELETE", "UPDATE", "WRITE"]
+    assert str(log) == command("history", "orders").rstrip()
+    life = lakediff.history("delta:orders", changes=True, since=0, key="id", where="id < 25")
+    [update] = life
+    assert [(cell["key"]["id"], cell["new"]) for cell in update["changes"]["changed_cells"]] == [
+        (n, 7) for n in range(25)
     ]
-    assert log[0].time <= datetime.now(timezone.utc) and len(log) == 3
-    assert log.to_json() == command("history", "orders", "--json") and str(log) == command("history", "orders").rstrip()
-    with lakediff.history("delta:orders", changes=True, since=0, key="id", where="id < 25") as life:
-        [update] = life
-        assert [(cell.key["id"], cell.old, cell.new) for cell in update.changes.changed_cells] == [
-            (number, 0, 7) for number in range(25)
-        ]
-        assert life.gaps == [] and "UPDATE" in str(life) and life._repr_html_().startswith("<iframe")
+    assert life.gaps == [] and "UPDATE" in str(life) and life._repr_html_().startswith("<iframe")
     assert list(scratch.iterdir()) == []
 
 
