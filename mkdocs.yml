@@ -57,35 +57,38 @@ nav:
       - recipes.md
       - switching.md
   - Reference:
-      - Comparing:
+      - Running lakediff:
           - command-line.md
-          - comparison.md
-          - pairing.md
-          - computed-columns.md
-          - reports.md
-          - preview.md
-          - many-tables.md
           - configuration.md
-      - Sources:
+      - What it reads:
           - sources.md
-          - delta.md
-          - iceberg.md
+          - parquet.md
           - text-files.md
           - workbooks.md
+          - delta.md
+          - iceberg.md
           - queries.md
           - databases.md
           - storage.md
-      - Tables over time:
-          - history.md
+      - How it compares:
+          - comparison.md
+          - pairing.md
+          - computed-columns.md
+      - What it writes:
+          - reports.md
+          - findings.md
           - repair.md
-          - migrations.md
-      - From a program:
-          - python.md
-          - library.md
           - sql-program.md
+      - More than one comparison:
+          - many-tables.md
+          - history.md
+          - migrations.md
       - Large data:
           - performance.md
+          - preview.md
           - spark.md
-      - The project:
-          - architecture.md
+      - Building on it:
+          - python.md
+          - library.md
           - compatibility.md
+          - architecture.md
