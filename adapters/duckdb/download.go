@@ -28,7 +28,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"reflect"
 	"unsafe"
 
 	driver "github.com/duckdb/duckdb-go/v2"
@@ -49,8 +48,7 @@ func (c *Conn) Download(ctx context.Context, path string, to io.Writer) (err err
 		return explain(ctx, err)
 	}
 	err = c.conn.Raw(func(raw any) error {
-		connection := reflect.ValueOf(raw).Elem().FieldByName("conn").FieldByName("Ptr").UnsafePointer()
-		return download(ctx, connection, path, to)
+		return download(ctx, connectionOf(raw).Ptr, path, to)
 	})
 	_, ended := c.conn.ExecContext(context.WithoutCancel(ctx), "ROLLBACK")
 	return explain(ctx, errors.Join(err, ended))

@@ -109,7 +109,7 @@ func (b *Backend) Compile(ctx context.Context, comparison *planner.Comparison, o
 }
 
 // RunStep implements run.Backend.
-func (b *Backend) RunStep(ctx context.Context, step planner.Step) error { return b.Exec(ctx, step.SQL) }
+func (b *Backend) RunStep(ctx context.Context, step planner.Step) error { return b.Run(ctx, step.SQL) }
 
 // ExpectFewRows implements run.Backend. DuckDB needs no such hint.
 func (*Backend) ExpectFewRows(context.Context, bool) {}
