@@ -157,9 +157,10 @@ FROM (
           CAST(new_placed AS VARCHAR))] END
   ]) AS cells
   FROM query_table(_rows) WHERE change = 'changed');
+-- The rows within the largest share. As a test of integers, this is done during the scan.
 CREATE OR REPLACE TEMPORARY VIEW lakediff_drawn_rows AS
-FROM lakediff_differing_rows WHERE hash(hash(struct_pack(id := new_id))) / pow(2, 64)
-  <= list_max(map_values(getvariable('lakediff_shares')));
+FROM lakediff_differing_rows WHERE hash(hash(struct_pack(id := new_id)))
+  <= coalesce(TRY_CAST(list_max(map_values(getvariable('lakediff_shares'))) * pow(2, 64) AS UBIGINT), ~CAST(0 AS UBIGINT));
 CREATE OR REPLACE TEMPORARY TABLE lakediff_spelled_cells AS
 WITH drawn AS (
   FROM lakediff_drawn_rows
