@@ -149,7 +149,7 @@ def _compare(
         asked = {name: options.get(name) for name in OUTPUT_OPTIONS}
         comparing = arguments(workspace, sides, {name: options[name] for name in options if name not in asked})
         again = None
-        if asked["sample"] is None and not any(map(asked.get, ("output", *FORMAT_OPTIONS))):
+        if asked["sample"] is None and not any(map(options.get, ("output", "summary", *FORMAT_OPTIONS))):
             # Else the JSON would spell out every difference.
             asked["sample"], again = SAMPLE, ["diff", "--json", "--output=-", *comparing]
         # A Spark server would write the rows on its own disk, where nothing removes them.

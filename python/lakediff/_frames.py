@@ -127,17 +127,17 @@ def _write_relation(relation: Any, path: str) -> str:
     return f"duckdb:{path}/relation"
 
 
-def _in_microseconds(field: Any) -> Any:
-    """The field as the engine would read it, which has no nanoseconds with a zone or in a time of day."""
+def _as_read(field: Any) -> Any:
+    """The engine has no nanoseconds with a zone or in a time of day, and a date in Parquet has no time."""
     kind = field.type
     if pa.types.is_dictionary(kind):
-        values = _in_microseconds(field.with_type(kind.value_type))
+        values = _as_read(field.with_type(kind.value_type))
         return field if values.type == kind.value_type else values
     if pa.types.is_timestamp(kind) and kind.tz and kind.unit == "ns":
         return field.with_type(pa.timestamp("us", kind.tz))
     parts = [kind.field(place) for place in range(kind.num_fields)]
-    if (changed := list(map(_in_microseconds, parts))) == parts:
-        return field.with_type(pa.time64("us")) if kind == pa.time64("ns") else field
+    if (changed := list(map(_as_read, parts))) == parts:
+        return field.with_type({"time64[ns]": pa.time64("us"), "date64[ms]": pa.date32()}.get(str(kind), kind))
     if pa.types.is_map(kind):
         return field.with_type(pa.map_(*changed[0].type))
     return field.with_type(pa.struct(changed) if pa.types.is_struct(kind) else pa.large_list(changed[0]))
@@ -146,7 +146,7 @@ def _in_microseconds(field: Any) -> Any:
 def _write(given: Any, parts: Iterable[Any], path: str, stop: threading.Event) -> None:
     _check_names(given.names)
     # This also drops pandas' own metadata, which would bring back an index that is not in the data.
-    schema = pa.schema(list(map(_in_microseconds, given)))
+    schema = pa.schema(list(map(_as_read, given)))
     for field in schema:
         try:
             pq.ParquetWriter(pa.BufferOutputStream(), pa.schema([field])).close()
@@ -163,5 +163,5 @@ def _exactly(column: Any, field: Any) -> Any:
     try:
         return column.cast(field.type)
     except pa.ArrowInvalid:
-        advice = "round them to microseconds, drop the zone, or cast them to text"
-        raise Error(f"column {field.name!r} has nanoseconds that would not be compared; {advice}") from None
+        advice = "round it, drop its time zone, or cast it to text"
+        raise Error(f"column {field.name!r} is finer than can be compared; {advice}") from None
