@@ -77,16 +77,18 @@ func (c *Copy) cutIntoParts(connections int) {
 	if c.Parts = nil; c.Extent == nil || !c.Shared || c.Apart || c.Pushed != nil {
 		return
 	}
-	count := int64(c.Extent.Parts)
+	width := c.Extent.High - c.Extent.Low + 1
+	count := int(min(float64(c.Extent.Parts), width))
 	if !c.Server.StreamsApart {
-		count = min(count, int64(connections))
+		count = min(count, connections)
 	}
-	if count < 2 || c.Extent.High/count <= c.Extent.Low/count {
+	if count < 2 {
 		return
 	}
 	c.Parts = make([]Range, count)
-	for i := int64(1); i < count; i++ {
-		edge := strconv.FormatInt(c.Extent.Low+i*(c.Extent.High/count-c.Extent.Low/count), 10)
+	for i := 1; i < count; i++ {
+		// Rounding can make a part empty, but never puts the edges out of order, as an integer's overflow would.
+		edge := strconv.FormatFloat(c.Extent.Low+width/float64(count)*float64(i), 'f', 0, 64)
 		c.Parts[i-1].To, c.Parts[i].From = &edge, &edge
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lakediff/lakediff/internal/engine"
@@ -82,7 +83,7 @@ func mysqlColumn(row engine.Row) snapshot.ServerColumn {
 func keyBounds(ctx context.Context, database *Database, _ Relation, pinned *snapshot.Snapshot) *snapshot.Extent {
 	rows := pinned.Traits().Server
 	startsKey := func(c snapshot.ServerColumn) bool {
-		return len(pinned.Key) > 0 && c.Name == pinned.Key[0] && strings.HasSuffix(c.Base, "int")
+		return len(pinned.Key) > 0 && c.Name == pinned.Key[0] && matches(`^(tiny|small|medium|big)?int$`, c.Base)
 	}
 	if !slices.ContainsFunc(rows.Columns, startsKey) {
 		return nil
@@ -91,7 +92,12 @@ func keyBounds(ctx context.Context, database *Database, _ Relation, pinned *snap
 	if err != nil {
 		return nil
 	}
-	return &snapshot.Extent{Column: pinned.Key[0], Low: ends[0].Int(0), High: ends[0].Int(1)}
+	low, lowErr := strconv.ParseFloat(ends[0].Text(0), 64)
+	high, highErr := strconv.ParseFloat(ends[0].Text(1), 64)
+	if lowErr != nil || highErr != nil {
+		return nil
+	}
+	return &snapshot.Extent{Column: pinned.Key[0], Low: low, High: high}
 }
 
 // findMistakenBytes asks the extension which texts it takes for blobs, as it does under a binary collation, and

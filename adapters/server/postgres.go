@@ -86,7 +86,7 @@ func numericScale(modifier int) int {
 
 func pageBounds(_ context.Context, _ *Database, relation Relation, _ *snapshot.Snapshot) *snapshot.Extent {
 	const pageBytes = 8192 // The catalog's query counts with the same.
-	return &snapshot.Extent{High: relation.Bytes / pageBytes}
+	return &snapshot.Extent{High: float64(relation.Bytes / pageBytes)}
 }
 
 func noteRowSecurity(ctx context.Context, database *Database, relation Relation, pinned *snapshot.Snapshot) error {

@@ -47,11 +47,19 @@ func TestMySQL(t *testing.T) {
 				reads = progress.Total - 1
 			}
 		}
-		wantOutcome(t, s.table("big"), s.table("small"), lakediff.Options{Exclude: []string{"filler"}, Progress: count},
-			"+0 -0 ~1 of 15002; day 2024-01-01>2024-01-02")
-		if reads < 3 {
-			t.Errorf("the two tables took only %d reads", reads)
+		wantParts := func(when string, want bool) {
+			wantOutcome(t, s.table("big"), s.table("small"), lakediff.Options{Exclude: []string{"filler"}, Progress: count},
+				"+0 -0 ~1 of 15002; day 2024-01-01>2024-01-02")
+			if reads > 2 != want {
+				t.Errorf("%s, the two tables took %d reads", when, reads)
+			}
 		}
+		wantParts("with one snapshot", true)
+		// Parts with no snapshot in common could lose a row whose key changes, or read it twice.
+		s.run(t, "SET GLOBAL transaction_isolation = 'READ-COMMITTED';")
+		wantParts("with a snapshot for each statement", false)
+		s.run(t, "SET GLOBAL transaction_isolation = DEFAULT; ALTER TABLE big ENGINE MyISAM; ANALYZE TABLE big;")
+		wantParts("with no snapshots", false)
 	})
 
 	t.Run("a server that cuts results short", func(t *testing.T) {

@@ -1,12 +1,16 @@
 package acceptance
 
 import (
+	"bytes"
 	"fmt"
+	"io"
+	"net"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/lakediff/lakediff"
@@ -88,6 +92,32 @@ func TestPostgres(t *testing.T) {
 			}
 			s.run(t, "INSERT INTO big SELECT * FROM small WHERE id IN (1, 9000);")
 		}
+		pooled := s.behindPoolOfOne(t)
+		wantOutcome(t, pooled.table("big"), pooled.table("small"), lakediff.Options{Exclude: []string{"filler"}, Engine: lakediff.Engine{Threads: 2}},
+			"+0 -0 ~0 of 9000")
+	})
+
+	t.Run("tables that are reloaded as the snapshot is taken", func(t *testing.T) {
+		s.run(t, "CREATE TABLE loaded (id int PRIMARY KEY); CREATE VIEW over_loaded AS TABLE loaded; CREATE TABLE vacant (LIKE loaded);")
+		for _, test := range []struct{ name, reload string }{
+			{"over_loaded", "TRUNCATE loaded"},
+			{"loaded", "DROP TABLE loaded CASCADE; CREATE TABLE loaded (id int)"},
+		} {
+			loader := s.client()
+			var once sync.Once
+			start := func(progress lakediff.Progress) {
+				if progress.Step == "taking the snapshots" {
+					once.Do(func() { startAndAwaitOutput(t, loader) })
+				}
+			}
+			loader.Stdin = strings.NewReader("BEGIN; " + test.reload + `; INSERT INTO loaded VALUES (1); SELECT 'locked'; SET statement_timeout = '1min';
+				DO $$ BEGIN WHILE NOT EXISTS (SELECT FROM pg_locks WHERE NOT granted) LOOP PERFORM pg_sleep(0.02); END LOOP; END $$; COMMIT;`)
+			wantOutcome(t, s.table(test.name), s.table("vacant"), lakediff.Options{Key: []string{"id"}, Progress: start},
+				"error: …loaded was truncated or rewritten as the snapshot was taken; try again")
+			if err := loader.Wait(); err != nil {
+				t.Error(err)
+			}
+		}
 	})
 
 	t.Run("connections as psql makes them", func(t *testing.T) {
@@ -130,5 +160,43 @@ func TestPostgres(t *testing.T) {
 		wantOutcome(t, s.table("failing"), s.table("orders"), none, `error: left side: …: invalid input syntax for type integer: "s"`)
 		wantOutcome(t, s.table("failing"), s.table("orders"), lakediff.Options{Key: []string{"id"}, Mask: []string{"region"}},
 			"error: left side: …: the rows could not be read; …")
+	})
+}
+
+func startAndAwaitOutput(t *testing.T, cmd *exec.Cmd) {
+	output, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err == nil {
+		_, err = output.Read(make([]byte, 1))
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+// writerFunc is told of all that is written.
+type writerFunc func([]byte)
+
+func (f writerFunc) Write(data []byte) (int, error) {
+	f(data)
+	return len(data), nil
+}
+
+// behindPoolOfOne is the same database, through a relay that keeps a transaction waiting while another is open.
+func (s *sqlServer) behindPoolOfOne(t *testing.T) *sqlServer {
+	pool := make(chan struct{}, 1)
+	return s.through(t, func(client, server net.Conn) {
+		takeTurns := writerFunc(func(sent []byte) {
+			if bytes.Contains(sent, []byte("BEGIN TRANSACTION")) {
+				pool <- struct{}{}
+			}
+			if bytes.Contains(sent, []byte("COMMIT\x00")) || bytes.Contains(sent, []byte("ROLLBACK\x00")) {
+				<-pool
+			}
+		})
+		go func() { _, _ = io.Copy(server, io.TeeReader(client, takeTurns)); _ = server.Close() }()
+		go func() { _, _ = io.Copy(client, server); _ = client.Close() }()
 	})
 }

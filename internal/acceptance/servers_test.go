@@ -67,6 +67,14 @@ func (s *sqlServer) as(user *url.Userinfo) *sqlServer {
 
 // cutAfter is the same database, through a relay that drops each connection once the server has sent so many bytes.
 func (s *sqlServer) cutAfter(t *testing.T, bytes int64) *sqlServer {
+	return s.through(t, func(client, server net.Conn) {
+		go func() { _, _ = io.Copy(server, client); _ = server.Close() }()
+		go func() { _, _ = io.CopyN(client, server, bytes); _ = client.Close() }()
+	})
+}
+
+// through is the same database at another address, where relay starts to pass on what each connection carries.
+func (s *sqlServer) through(t *testing.T, relay func(client, server net.Conn)) *sqlServer {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -75,8 +83,7 @@ func (s *sqlServer) cutAfter(t *testing.T, bytes int64) *sqlServer {
 	go func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
 			if server, err := net.Dial("tcp", s.uri.Host); err == nil {
-				go func() { _, _ = io.Copy(server, client); _ = server.Close() }()
-				go func() { _, _ = io.CopyN(client, server, bytes); _ = client.Close() }()
+				relay(client, server)
 			}
 		}
 	}()

@@ -50,7 +50,7 @@ type ServerRows struct {
 type Extent struct {
 	// Column is the integer that the rows are stored by. With none, Low and High are pages.
 	Column    string
-	Low, High int64
+	Low, High float64
 	// Parts is how many the table is large enough for.
 	Parts int
 }

@@ -16,6 +16,10 @@ import (
 // countInterval is how often the rows that have been fetched are counted, for a progress display.
 const countInterval = 200 * time.Millisecond
 
+// patience is how long a further connection may take to join a snapshot. A pooler that has none to spare does not refuse
+// it, but keeps it waiting until the first one is done.
+const patience = 3 * time.Second
+
 // fetcher runs a transaction in a session that does nothing else meanwhile.
 type fetcher struct {
 	*duckdb.Conn
@@ -31,6 +35,8 @@ type fetched struct {
 // fetch takes all the snapshots, and then reads in all the transactions at once. The first runs in the given session.
 // With an error it returns the copy at fault, if there is one.
 func fetch(ctx context.Context, conn *duckdb.Conn, transactions []planner.Transaction, report func(run.Progress)) (_ *planner.Copy, err error) {
+	var leaving sync.WaitGroup
+	defer leaving.Wait() // Last, since those who leave may be waiting for the transactions to end.
 	fetchers := []*fetcher{{conn, transactions[0]}}
 	defer func() {
 		for _, f := range fetchers {
@@ -64,7 +70,7 @@ func fetch(ctx context.Context, conn *duckdb.Conn, transactions []planner.Transa
 		}
 	}
 	for _, leader := range slices.Clone(fetchers) {
-		followers, err := leader.recruit(ctx)
+		followers, err := leader.recruit(ctx, &leaving)
 		if fetchers = append(fetchers, followers...); err != nil {
 			return leader.Read[0].Copy, err
 		}
@@ -90,14 +96,13 @@ func (f *fetcher) hold(ctx context.Context) (*planner.Copy, error) {
 	return nil, nil
 }
 
-// recruit starts the transaction's followers. The server may refuse one, as when it allows no more connections, and
-// this fetcher then takes over its reads.
-func (f *fetcher) recruit(ctx context.Context) (followers []*fetcher, err error) {
+// recruit starts the transaction's followers, until one is refused or kept waiting. That one leaves as soon as it can,
+// and this fetcher takes over the reads that remain.
+func (f *fetcher) recruit(ctx context.Context, leaving *sync.WaitGroup) (followers []*fetcher, err error) {
 	if len(f.Followers) == 0 {
 		return nil, nil
 	}
-	server := f.Read[0].Copy.Server
-	exported, err := f.Probe(ctx, "server_export_snapshot", server)
+	exported, err := f.Probe(ctx, "server_export_snapshot", f.Read[0].Copy.Server)
 	if err != nil {
 		return nil, err
 	}
@@ -107,21 +112,41 @@ func (f *fetcher) recruit(ctx context.Context) (followers []*fetcher, err error)
 			return followers, err
 		}
 		follower := &fetcher{session, t}
-		_, err = session.Probe(ctx, "server_import_snapshot", map[string]any{"Server": server, "Snapshot": exported[0].Text(0), "Read": t.Read})
-		if err == nil {
-			_, err = follower.hold(ctx)
+		if !follower.joinsInTime(ctx, exported[0].Text(0), leaving) {
+			break
 		}
-		if err == nil {
-			followers = append(followers, follower)
-			continue
-		}
+		followers = append(followers, follower)
+	}
+	for _, t := range f.Followers[len(followers):] {
 		f.Read = append(f.Read, t.Read...)
-		rollBack(ctx, session)
-		if err := session.Close(); err != nil {
-			return followers, err
-		}
 	}
 	return followers, nil
+}
+
+// joinsInTime begins the transaction with another's snapshot. Failing that, it has the session closed.
+func (f *fetcher) joinsInTime(ctx context.Context, snapshot string, leaving *sync.WaitGroup) bool {
+	joined := make(chan error, 1)
+	go func() {
+		defer close(joined)
+		_, err := f.Probe(ctx, "server_import_snapshot", map[string]any{"Server": f.Read[0].Copy.Server, "Snapshot": snapshot, "Read": f.Read})
+		if err == nil {
+			_, err = f.hold(ctx)
+		}
+		joined <- err
+	}()
+	select {
+	case err := <-joined:
+		if err == nil {
+			return true
+		}
+	case <-time.After(patience):
+	}
+	leaving.Go(func() {
+		<-joined
+		rollBack(ctx, f.Conn)
+		_ = f.Close() // It has read nothing.
+	})
+	return false
 }
 
 // readAll takes each fetcher through its reads. The first failure stops the others.
