@@ -170,6 +170,15 @@ func (b pairedBatch) IsSame(column *Node) bool {
 	return !slices.ContainsFunc(b.Scans, func(s PairedScan) bool { _, same := s.Same[column]; return !same })
 }
 
+// IsLarge reports whether each thread could fill row groups of its own. The engine copies smaller shares once more.
+func (b pairedBatch) IsLarge() bool {
+	var rows int64
+	for _, s := range b.Scans {
+		rows += s.Rows
+	}
+	return rows >= smallRows*int64(max(b.Plan.Threads, 1))
+}
+
 // OpenKey lists the parts of the key that are not proven equal.
 func (b pairedBatch) OpenKey() []Key {
 	return slices.DeleteFunc(slices.Clone(b.Plan.Key), func(key Key) bool { return b.IsSame(key.Chain[0]) })

@@ -184,7 +184,10 @@ func TestAColumnThatIsKeptOnceIsInBothRows(t *testing.T) {
 		SELECT * REPLACE ((amount + place % 2)::DECIMAL(9, 2) AS amount, if(place = 259000, -1, id) AS id) FROM t`, 0, linedGroups)
 	var reports [2]string
 	for i := range reports {
-		result := diffOrFail(t, left, right, lakediff.Options{Key: byID.Key, SkipFindings: true, FullScan: i == 1})
+		result := diffOrFail(t, left, right, lakediff.Options{
+			Key: byID.Key, SkipFindings: true, FullScan: i == 1,
+			Engine: lakediff.Engine{Threads: 1}, // For one thread, these are enough rows to be stored in any order.
+		})
 		if isKeptOnce := strings.Contains(result.SQL(), "new_amount, old_note"); isKeptOnce == (i == 1) {
 			t.Fatalf("run %d keeps a column once: %t", i, isKeptOnce)
 		}
