@@ -45,6 +45,7 @@ test-race:
 lint:
 	scripts/setup python servers lint
 	! gofmt -l $$(git ls-files '*.go') | grep .
+	go vet ./...
 	go mod tidy -diff
 	"$(LAKEDIFF_TOOLS)/bin/golangci-lint" run ./...
 	"$(LAKEDIFF_TOOLS)/venv/bin/ruff" check .
