@@ -41,7 +41,6 @@ test-all: test-python
 test-race:
 	go test -race -vet=off -gcflags='all=-N -l' -run 'TestSeveralDiffsAtOnce|TestLongResults|TestCancel' ./internal/acceptance
 
-# golangci-lint runs the checks of go vet too.
 lint:
 	scripts/setup python servers lint
 	! gofmt -l $$(git ls-files '*.go') | grep .
