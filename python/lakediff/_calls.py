@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -25,6 +26,8 @@ FORMAT_OPTIONS = ("format", "json", "markdown")
 # These say what is written, and do not change the answer.
 OUTPUT_OPTIONS = (*FORMAT_OPTIONS, "output", "sample", "export", "dialect", "target")
 ENGINE_OPTIONS = ("engine", "memory_limit", "threads", "temp_dir", "init", "offline")
+# The folder of a result's export. An error that names it is about the export alone.
+EXPORT = "the differing rows and cells"
 
 
 @overload
@@ -85,18 +88,19 @@ def audit(table: object, **options: Unpack[DiffOptions]) -> Iterator[Audit]:
     If the block raises an exception, that is passed on, and the result says what the block had done by then.
     """
     given = checked("audit", options, DiffOptions.__annotations__)
-    before, current = _pin(table, {name: given[name] for name in given.keys() & ENGINE_OPTIONS})
+    cwd = Path.cwd()  # The block may leave it, and a relative path would then name another table.
+    before, current = _pin(table, {name: given[name] for name in given.keys() & ENGINE_OPTIONS}, cwd)
     found = Audit()
     try:
         yield found
     except Exception:
         with suppress(Exception):  # It must not hide why the block failed.
-            found.result = _compare({"before": before, "after": current()}, given)
+            found.result = _compare({"before": before, "after": current()}, given, cwd)
         raise
-    found.result = _compare({"before": before, "after": current()}, given)
+    found.result = _compare({"before": before, "after": current()}, given, cwd)
 
 
-def _pin(table: Any, engine: Mapping[str, Any]) -> tuple[object, Callable[[], object]]:
+def _pin(table: Any, engine: Mapping[str, Any], cwd: Path) -> tuple[object, Callable[[], object]]:
     """Gives the table's newest version, even for an object that is at an older one, and a way to get the one after."""
     if is_a(table, "pyiceberg.table", "Table"):
         reload = partial(table.catalog.load_table, table.name())
@@ -107,7 +111,7 @@ def _pin(table: Any, engine: Mapping[str, Any]) -> tuple[object, Callable[[], ob
     whole, branch = (head._replace(operand=name), branch) if is_iceberg and at else (head, "main")
 
     def commits() -> Any:
-        return json.loads(_printed("history", {"table": whole}, {**engine, "json": True}))["commits"]
+        return json.loads(_printed("history", {"table": whole}, {**engine, "json": True}, cwd))["commits"]
 
     known = commits()
     if is_iceberg or any(commit["refs"] for commit in known):
@@ -128,8 +132,8 @@ def _pin(table: Any, engine: Mapping[str, Any]) -> tuple[object, Callable[[], ob
     return whole._replace(operand=f"{whole.operand}@{version}"), current
 
 
-def _printed(command: str, sides: Mapping[str, object], options: Mapping[str, Any]) -> str:
-    with Workspace(options.get("temp_dir")) as workspace:
+def _printed(command: str, sides: Mapping[str, object], options: Mapping[str, Any], cwd: Path | None = None) -> str:
+    with Workspace(options.get("temp_dir"), cwd) as workspace:
         output = workspace.run(command, *arguments(workspace, sides, options))[1]
     workspace.close()
     return output
@@ -143,9 +147,14 @@ def _reports(workspace: Workspace, options: Mapping[str, Any]) -> list[str]:
 
 
 def _compare(
-    sides: Mapping[str, object], options: Mapping[str, Any], *, keeps_rows: bool = True, quiet: bool = False
+    sides: Mapping[str, object],
+    options: Mapping[str, Any],
+    cwd: Path | None = None,
+    *,
+    keeps_rows: bool = True,
+    quiet: bool = False,
 ) -> Result:
-    with Workspace(options.get("temp_dir")) as workspace:
+    with Workspace(options.get("temp_dir"), cwd) as workspace:
         asked = {name: options.get(name) for name in OUTPUT_OPTIONS}
         comparing = arguments(workspace, sides, {name: options[name] for name in options if name not in asked})
         again = None
@@ -154,22 +163,32 @@ def _compare(
             asked["sample"], again = SAMPLE, ["diff", "--json", "--output=-", *comparing]
         # A Spark server would write the rows on its own disk, where nothing removes them.
         if keeps_rows and not any(map(options.get, ("export", "summary", "engine"))):
-            asked["export"] = workspace.path / "rows"
-        code, text, failure = 2, "", None
-        try:
-            code, text = workspace.run("diff", *_reports(workspace, asked), *flags(asked), *comparing, quiet=quiet)
-        except Error as error:
-            failure = error  # Of many tables, the others may still have their answers.
+            asked["export"] = workspace.path / EXPORT
+        code, text, failure = _attempt(workspace, asked, comparing, quiet)
+        if failure and asked["export"] == workspace.path / EXPORT and EXPORT in str(failure):
+            logging.getLogger("lakediff").warning("note: the result keeps only its counts and reports: %s", failure)
+            asked["export"] = None
+            code, text, failure = _attempt(workspace, asked, comparing, quiet)
         try:
             with open(workspace.file("report.json"), encoding="utf-8") as file:
                 head = file.readline()  # For one pair, this line has all but the rows.
                 report = json.loads(head.rstrip(",\n") + "}")
                 report = report if "key" in report else json.loads(head + file.read())
             run = Run((text or workspace.read("report.txt")).rstrip("\n"), workspace.read("report.html"), again)
-            result = Result(report, code == 0, workspace, asked["export"] and Path(asked["export"]).absolute(), run)
+            result = Result(report, code == 0, workspace, asked["export"] and workspace.cwd / asked["export"], run)
         except (OSError, ValueError, KeyError):
             raise failure or Error("the command gave no report of a comparison") from None
     if failure:
         failure.result = result
         raise failure
     return result
+
+
+def _attempt(
+    workspace: Workspace, asked: Mapping[str, Any], comparing: list[str], quiet: bool
+) -> tuple[int, str, Error | None]:
+    """A failure is returned, since of many tables the others may still have their answers."""
+    try:
+        return *workspace.run("diff", *_reports(workspace, asked), *flags(asked), *comparing, quiet=quiet), None
+    except Error as error:
+        return 2, "", error

@@ -45,10 +45,10 @@ def find_binary() -> str:
 class Workspace:
     """A folder that only its owner can enter. It goes on `close`, with the last reference, or when Python exits."""
 
-    def __init__(self, parent: str | os.PathLike[str] | None) -> None:
-        self.cwd = os.getcwd()
+    def __init__(self, parent: str | os.PathLike[str] | None, cwd: Path | None = None) -> None:
+        self.cwd = cwd or Path.cwd()
         try:
-            self.path = Path(tempfile.mkdtemp(prefix="lakediff-", dir=parent)).resolve()
+            self.path = Path(tempfile.mkdtemp(prefix="lakediff-", dir=parent and self.cwd / parent)).resolve()
         except OSError as error:
             raise Error(f"cannot make a temporary folder: {error}") from None
         self.close = weakref.finalize(self, _remove, self.path, os.getpid())

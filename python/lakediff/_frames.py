@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 import threading
+import weakref
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -29,11 +30,13 @@ FOR_SPEED = {"compression": "none", "dictionary_pagesize_limit": 2048, "store_de
 INEXACT_IN_ARROW = re.compile(
     r"""("[^"]*"|'[^']*')|\b(?:U?HUGEINT|BIGNUM|VARINT|BIT|INTERVAL|TIME WITH TIME ZONE)(?=[,)\[]|$)"""
 )
+# These would now give no rows, and any two of them would be equal.
+_spent_readers: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
 def hand_over(workspace: Workspace, frames: Mapping[str, Any]) -> dict[str, str]:
     """Returns an operand for each frame. Streams are read in turn, since they may share a connection."""
-    operands, writes, stop = {}, [], threading.Event()
+    operands, schemas, writes, stop = {}, {}, [], threading.Event()
     with ThreadPoolExecutor() as threads:
         try:
             for side, frame in frames.items():
@@ -41,12 +44,16 @@ def hand_over(workspace: Workspace, frames: Mapping[str, Any]) -> dict[str, str]
                 operands[side] = path = workspace.file(f"{side} ({kind})")
                 with _blamed_on(side):
                     if is_a(frame, "duckdb", "DuckDBPyRelation"):
-                        operands[side] = _write_relation(frame, workspace.file(f"{side}.duckdb"))
-                    elif isinstance(data := _to_arrow(side, frame), pa.Table):
+                        operands[side], schemas[side] = _write_relation(frame, workspace.file(f"{side}.duckdb"))
+                        continue
+                    data = _to_arrow(side, frame)
+                    schemas[side] = data.schema
+                    if isinstance(data, pa.Table):
                         groups = map(partial(data.slice, length=GROUP_ROWS), range(0, len(data), GROUP_ROWS))
                         writes.append((side, threads.submit(_write, data.schema, groups, path, stop)))
                     else:
                         _write(data.schema, data, path, stop)
+            _check_counts(schema for side, schema in schemas.items() if not side.startswith("input"))
             for side, write in writes:
                 with _blamed_on(side):
                     write.result()
@@ -69,6 +76,23 @@ def _check_names(names: Iterable[str]) -> None:
         raise Error(f"{count} columns are named {name!r}; rename some" if count else "the frame has no columns")
 
 
+def _check_counts(schemas: Iterable[Any]) -> None:
+    """A file stores a duration or a period as a count, which the command takes to equal the same plain number."""
+    seen: dict[str, Any] = {}
+    for path, kind in (leaf for schema in schemas for leaf in _leaves(pa.struct(schema), "")):
+        other = seen.setdefault(path, kind)
+        for plain, count in ((kind, other), (other, kind)):
+            if plain == pa.int64() and (pa.types.is_duration(count) or "pandas.period" in str(count)):
+                raise Error(f"column {path[1:]!r} is {other} on one side and {kind} on the other; convert one of them")
+
+
+def _leaves(kind: Any, path: str) -> Iterator[tuple[str, Any]]:
+    if not kind.num_fields:
+        yield path, kind.value_type if pa.types.is_dictionary(kind) else kind
+    for part in map(kind.field, range(kind.num_fields)):
+        yield from _leaves(part.type, path + (f".{part.name}" if pa.types.is_struct(kind) else "[*]"))
+
+
 def _to_arrow(side: str, frame: Any) -> Any:
     """Gives a table, or a reader of batches."""
     if isinstance(frame, pa.Table):
@@ -83,6 +107,10 @@ def _to_arrow(side: str, frame: Any) -> Any:
         if not hasattr(type(frame), "toArrow"):
             raise Error("a DataFrame needs PySpark 4 or later; write it to Parquet, and pass that folder")
         return frame.toArrow()
+    if isinstance(frame, pa.RecordBatchReader):
+        if frame in _spent_readers:
+            raise Error("this stream has been read already; to use it twice, pass the table that its read_all() gives")
+        _spent_readers.add(frame)
     if hasattr(type(frame), "__arrow_c_stream__"):
         return pa.RecordBatchReader.from_stream(frame)
     raise TypeError(
@@ -107,7 +135,7 @@ def _from_polars(frame: Any) -> Any:
     return frame.to_arrow(compat_level=None if has_dictionaries else pl.CompatLevel.newest())
 
 
-def _write_relation(relation: Any, path: str) -> str:
+def _write_relation(relation: Any, path: str) -> tuple[str, Any]:
     """Only a database has all of DuckDB's types. It gets its own connection, so that the user's is left as it was."""
     _check_names(name.lower() for name in relation.columns)
     duckdb = sys.modules["duckdb"]
@@ -121,10 +149,11 @@ def _write_relation(relation: Any, path: str) -> str:
     try:
         exact = relation.project(casts(lambda type_: INEXACT_IN_ARROW.sub(lambda m: m[1] or "VARCHAR", type_)))
         with duckdb.connect(path, config={"storage_compatibility_version": "v1.0.0"}) as database:
-            database.from_arrow(pa.RecordBatchReader.from_stream(exact)).project(casts(str)).create("relation")
+            stream = pa.RecordBatchReader.from_stream(exact)
+            database.from_arrow(stream).project(casts(str)).create("relation")
     except duckdb.Error as error:
         raise Error(str(error)) from None
-    return f"duckdb:{path}/relation"
+    return f"duckdb:{path}/relation", stream.schema
 
 
 def _as_read(field: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -38,17 +39,15 @@ def _array(name: str, column: Any) -> Any:
     is_long = kind == "decimal" or kind == "integer" and column.dropna().abs().max() >= 2**63
     if is_long and (array := _decimals(column)) is not None:
         return array
-    try:
+    with suppress(pa.ArrowException, OverflowError, TypeError, ValueError):
         array = pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, ValueError) as error:
-        problem = str(error.args[0])
-    else:
         if kind is None or kind in PLAIN or kind == "date" and _are_dates(column):
             return array
-        lost = (repr(old) for old, new in zip(column, array.to_pylist(), strict=True) if not _is_kept(old, new))
-        if not (problem := next((f"{value} would not stay as it is" for value in lost), "")):
+        if all(map(_is_kept, column, array.to_pylist())):
             return array
-    raise Error(f"column {name!r} has no type that holds all its values ({problem}); convert it, or drop it")
+    # The message shows no value, as Arrow's would, because the column may be masked.
+    kinds = ", ".join(sorted({type(value).__name__ for value in column.dropna()})) if kind else column.dtype
+    raise Error(f"column {name!r} has no type that holds all its values ({kinds}) exactly; convert it, or drop it")
 
 
 def _decimals(column: Any) -> Any:

@@ -169,7 +169,10 @@ class Result:
         if "tables" in self._report:
             raise Error("this result is of many tables; ask result.tables[NAME].result")
         if not self._folder or not (self._folder / "diff_cells.parquet").is_file():
-            raise Error("no rows or cells are kept with summary=True, on Spark, or for an export to a database")
+            raise Error(
+                "no rows or cells are kept with summary=True, on Spark, for an export to a database, "
+                "or if they could not be written; to_json() has the report"
+            )
         return Export(self._folder, self._workspace)
 
     def __enter__(self) -> Result:

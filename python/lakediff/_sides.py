@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from . import _lakes
@@ -35,7 +34,7 @@ def arguments(workspace: Workspace, sides: Mapping[str, object], options: Mappin
     if secrets := list(_lakes.secrets(tables.values())):
         # They go in a private file, and need their extension before the command would think of fetching it.
         workspace.run("extensions", "install", "httpfs", *flags({"offline": options.get("offline")}))
-        own = Path(options["init"]).read_text(encoding="utf-8") if options.get("init") else ""
+        own = (workspace.cwd / options["init"]).read_text(encoding="utf-8") if options.get("init") else ""
         options["init"] = workspace.path / "init.sql"
         options["init"].write_text("\n".join([*secrets, own]), encoding="utf-8")
     return [*flags(options), "--", *(operands[name] for name in sides)]

@@ -12,7 +12,8 @@ from deltalake import write_deltalake
 @pytest.mark.parametrize("page", ["README.md", "docs/testing.md", "docs/python.md", "docs/switching.md"])
 def test_the_examples_of_a_page(page, root, capsys):
     """A page's blocks run in order, and so do the tests that they define. Text after a block is what it shows."""
-    write_deltalake("orders", pa.table({"id": [1, 2], "status": ["new", "paid"]}))
+    if page == "docs/switching.md":  # Its reader has tables already.
+        write_deltalake("orders", pa.table({"id": [1, 2], "status": ["new", "paid"]}))
     blocks = re.findall(r"(?s)```python\n(.*?)```\n(?:[^`#]*?```text\n(.*?)```)?", (root / page).read_text())
     assert blocks
     names = {}
@@ -20,6 +21,7 @@ def test_the_examples_of_a_page(page, root, capsys):
         exec(compile(code, page, "exec"), names)
         try:
             for name in re.findall(r"(?m)^def (test_\w+)", code):
+                names.get("setup_function", lambda: None)()
                 names[name]()
         except AssertionError as failure:
             assert shown == f"AssertionError: {failure}\n"

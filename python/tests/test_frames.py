@@ -221,6 +221,36 @@ def test_any_arrow_stream():
     assert lakediff.diff(Stream(table.slice(0, 0)), table.slice(0, 0)).is_empty()
 
 
+def test_a_stream_that_has_been_read_is_refused():
+    one, other, both = (pa.table({"id": [n]}).to_reader() for n in range(3))
+    assert not lakediff.diff(one, other).is_empty()
+    for sides in ((one, other), (both, both)):
+        with pytest.raises(lakediff.Error, match="read already"):
+            lakediff.assert_equal(*sides)
+
+
+@pytest.mark.parametrize(
+    "sides",
+    [
+        (pd.DataFrame({"v": [NANOSECOND]}), pl.DataFrame({"v": [1]})),
+        (duckdb.sql("SELECT 1::BIGINT AS v"), pd.DataFrame({"v": [pd.Period("1970-02", "M")]})),
+        (pa.table({"v": pa.array([[1]], pa.list_(pa.duration("s")))}), pl.DataFrame({"v": [[1]]})),
+    ],
+    ids=["duration", "period", "nested"],
+)
+def test_a_count_of_time_does_not_pass_for_a_number(sides):
+    with pytest.raises(lakediff.Error, match="column 'v.* on one side and .* on the other"):
+        lakediff.assert_equal(*sides)
+
+
+@pytest.mark.parametrize("values", [(1.5, "secret"), ("secret", b"secret"), ({"secret"},)])
+def test_a_refusal_shows_no_value(values):
+    frame = pd.DataFrame({"pin": objects(*values)})
+    with pytest.raises(lakediff.Error, match=f"column 'pin'.*{type(values[0]).__name__}") as failure:
+        lakediff.assert_equal(frame, frame, mask="pin")
+    assert "secret" not in str(failure.value)
+
+
 def test_a_stream_that_breaks_gives_no_answer(scratch):
     table = pa.table({"id": [1]})
 

@@ -138,11 +138,19 @@ def test_json_is_never_that_of_other_data():
         result.to_json()
 
 
-def test_what_parquet_cannot_export_is_an_error_unless_no_rows_are_kept():
-    old, new = (duckdb.sql(f"SELECT 1 AS id, INTERVAL '{n} day' AS wait") for n in (-1, -2))
+def test_rows_that_parquet_cannot_hold_still_have_their_counts_and_reports(caplog):
+    for name, days in (("old", -1), ("new", -2)):
+        with duckdb.connect(f"{name}.duckdb") as database:
+            database.sql(f"CREATE TABLE t AS SELECT 1 AS id, INTERVAL '{days} day' AS wait")
+    sides = "duckdb:old.duckdb/t", "duckdb:new.duckdb/t"
+    result = lakediff.diff(*sides, key="id")
+    assert not result.passed and result.summary()["changed"] == 1 and "[id=1] wait" in str(result)
+    assert len(json.loads(result.to_json())["changed_cells"]) == 1 and "negative intervals" in caplog.text
+    with pytest.raises(lakediff.Error, match="could not be written"):
+        result.changed  # noqa: B018
+    assert lakediff.diff("duckdb:old.duckdb", "duckdb:new.duckdb", key="id").summary()["different"] == 1
     with pytest.raises(lakediff.Error, match="negative intervals"):
-        lakediff.diff(old, new, key="id")
-    assert lakediff.diff(old, new, key="id", summary=True).summary()["changed"] == 1
+        lakediff.diff(*sides, key="id", export="asked for")
 
 
 def test_closing(scratch):

@@ -55,6 +55,15 @@ def test_an_iceberg_table_is_pinned(catalog):
     assert added(lakediff.diff(table, "iceberg:test/shop.orders")) == [2]
 
 
+def test_an_audit_keeps_to_its_table_when_the_block_changes_folder(monkeypatch):
+    write_deltalake("orders", rows(1))
+    shutil.copytree("orders", "backup/orders")
+    with lakediff.audit("delta:orders", export="kept") as audit:
+        write_deltalake("orders", rows(2), mode="append")
+        monkeypatch.chdir("backup")
+    assert added(audit.result) == [2]
+
+
 @pytest.mark.parametrize("spell", [str, Path, DeltaTable])
 def test_audit_of_a_delta_table(spell, scratch):
     write_deltalake("orders", rows(1))
