@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import logging
+import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -105,6 +106,8 @@ def _pin(table: Any, engine: Mapping[str, Any], cwd: Path) -> tuple[object, Call
     if is_a(table, "pyiceberg.table", "Table"):
         reload = partial(table.catalog.load_table, table.name())
         return reload(), reload
+    if not isinstance(table, str | os.PathLike) and not loaded(table, pinned=False):
+        raise TypeError(f"audit() takes a table that has versions, and not a {type(table).__name__}")
     head = loaded(table, pinned=False) or Table(table if isinstance(table, str) else as_file(table))
     name, at, branch = head.operand.rpartition("@")
     is_iceberg = head.operand.startswith("iceberg:")

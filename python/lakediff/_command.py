@@ -82,7 +82,7 @@ class Workspace:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
             )
-        except OSError as error:
+        except (OSError, ValueError) as error:  # No argument can hold a NUL.
             raise Error(f"cannot run the lakediff command: {error}") from None
         with child:
             try:

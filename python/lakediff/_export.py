@@ -48,6 +48,8 @@ class Export:
         for name in key.column_names:
             pairs.pop(self._paths.get(("right", name), name), None)
         for name, column in (each for pair in pairs.values() for each in pair):
+            while name in flat.column_names:  # The key may be named like that.
+                name += "_"
             flat = flat.append_column(name, column)
         return _in_order(flat, key)
 

@@ -300,3 +300,8 @@ def test_pyspark(monkeypatch):
         assert result.schema_changes == [] and result.summary()["right_rows"] == 2
         assert [(c.key, c.path, c.old, c.new) for c in result.changed_cells] == [({"id": 1}, 'm["k"][0]', 2.5, 1.5)]
         assert lakediff.diff(frame.limit(0), frame).summary()["added"] == 2
+
+
+def test_changed_rows_have_no_name_twice():
+    with lakediff.diff(pa.table({"old_a": [1], "a": [2]}), pa.table({"old_a": [1], "a": [3]}), key="old_a") as result:
+        assert result.changed.to_pylist() == [{"old_a": 1, "old_a_": 2, "new_a": 3}]

@@ -114,3 +114,10 @@ def test_other_outputs(example, command):
     repair = lakediff.diff(*example, key="id", exclude="currency", format="sql", target="t", dialect="duckdb")
     assert "UPDATE" in str(repair) and repair.summary()["changed"] == 2
     assert lakediff.diff(*example, key="id", explain=True) == command(*example, "-k", "id", "--explain")
+
+
+def test_what_cannot_be_an_argument_is_refused():
+    with pytest.raises(lakediff.Error, match="null byte"):
+        lakediff.diff("a", "b", key="i\0d")
+    with pytest.raises(TypeError, match="has versions, and not a dict"), lakediff.audit({}):
+        pass
