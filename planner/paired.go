@@ -184,6 +184,17 @@ func (b pairedBatch) OpenKey() []Key {
 	return slices.DeleteFunc(slices.Clone(b.Plan.Key), func(key Key) bool { return b.IsSame(key.Chain[0]) })
 }
 
+// OpenCancelling lists the columns that rows cancel out by, except those that are proven equal.
+func (b pairedBatch) OpenCancelling() (open []*Node) {
+	compared := b.Plan.Row.Compared() // The others may be strict copies of these.
+	for i, column := range b.Plan.Cancelling() {
+		if !b.IsSame(compared[i]) {
+			open = append(open, column)
+		}
+	}
+	return open
+}
+
 func (p *Program) addPairs() {
 	if p.Paired == nil {
 		return

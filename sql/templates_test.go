@@ -13,10 +13,11 @@ var (
 	helperCall = regexp.MustCompile(`\b(lakediff_\w+)\(`)
 )
 
-// onlyInDuckDB is what the shared templates call for CSV files, nanoseconds, JSON and samples of cells, none of which Spark has.
+// onlyInDuckDB is what the shared templates call for CSV files, nanoseconds, times with an offset, JSON and samples of cells,
+// none of which Spark has.
 var onlyInDuckDB = map[string]bool{
 	"differs_in_all_readings": true, "lakediff_from_hex_bytes": true, "lakediff_nanos_text": true, "lakediff_json_text": true,
-	"counted_cells": true, "leading_cells": true, "drawn_cells": true, "drawn_paths": true,
+	"counted_cells": true, "leading_cells": true, "drawn_cells": true, "drawn_paths": true, "lakediff_zoned_time_text": true,
 }
 
 // A missing template would otherwise show only when some comparison needs it.

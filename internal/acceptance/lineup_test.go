@@ -119,6 +119,25 @@ func TestManyFilesLineUpWithOne(t *testing.T) {
 	}
 }
 
+func TestIdenticalColumnsUnderEachWayOfPairing(t *testing.T) {
+	t.Parallel()
+	db, folder := openDuckDB(t), t.TempDir()
+	left := writeLined(t, db, filepath.Join(folder, "left"), linedTable, 0, linedGroups)
+	edited := "WITH t AS (" + linedTable + ") " + strings.ReplaceAll(linedEdits[0], "$AT", "200000")
+	right := writeLined(t, db, filepath.Join(folder, "right"), edited, 0, linedGroups)
+	for _, opts := range []lakediff.Options{
+		{}, {Key: byID.Key, AllowDuplicates: true}, {Key: []string{"nest.a", "id"}}, {Key: []string{"id", "amount"}},
+		{Key: byID.Key, Mask: []string{"nest"}},
+	} {
+		quick, got, quickErr := reportOf(t.Context(), left, right, opts)
+		opts.FullScan = true
+		_, want, fullErr := reportOf(t.Context(), left, right, opts)
+		if err := errors.Join(quickErr, fullErr); err != nil || got != want || quick.Right.BytesRead >= quick.Right.Bytes {
+			t.Errorf("%+v: %v: got %s, want %s from fewer bytes", opts, err, got, want)
+		}
+	}
+}
+
 func TestEveryRepeatOfAKeyThatLinesUpIsFound(t *testing.T) {
 	t.Parallel()
 	db, folder := openDuckDB(t), t.TempDir()
