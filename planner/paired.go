@@ -64,7 +64,7 @@ func (p *Plan) planPairs() error {
 	}
 	paired.same = map[*Node]bool{}
 	for _, n := range p.Row.Compared() {
-		paired.same[n] = !slices.ContainsFunc(open, func(s Stretch) bool { _, same := s.Same[n]; return !same })
+		paired.same[n] = !slices.ContainsFunc(open, func(s Stretch) bool { return s.canDiffer(n) })
 	}
 	var scans []PairedScan
 	for _, s := range open {
@@ -93,6 +93,11 @@ func restOf(pieces []Piece, stretches []Stretch, side Side) (rest []Piece, rows 
 	return rest, rows
 }
 
+func (s Stretch) canDiffer(column *Node) bool {
+	_, same := s.Same[column]
+	return !same
+}
+
 func (s Stretch) sameBytes() (total int64) {
 	for _, size := range s.Same {
 		total += size
@@ -116,7 +121,7 @@ func (p *Plan) pairedScan(s Stretch, paired *Paired) (PairedScan, error) {
 			continue
 		}
 		from := onLeft[value.Node].In("l", nil)
-		if _, same := s.Same[value.Node]; value.Side == Right && !same {
+		if value.Side == Right && s.canDiffer(value.Node) {
 			from = onRight[value.Node].In("r", nil)
 		}
 		scan.Columns = append(scan.Columns, PairedColumn{value.DifferingName(), from})
@@ -167,7 +172,7 @@ type pairedBatch struct {
 
 // IsSame reports whether a column is proven equal in all of the batch.
 func (b pairedBatch) IsSame(column *Node) bool {
-	return !slices.ContainsFunc(b.Scans, func(s PairedScan) bool { _, same := s.Same[column]; return !same })
+	return !slices.ContainsFunc(b.Scans, func(s PairedScan) bool { return s.canDiffer(column) })
 }
 
 // IsLarge reports whether each thread could fill row groups of its own. The engine copies smaller shares once more.

@@ -106,9 +106,10 @@ def _pin(table: Any, engine: Mapping[str, Any], cwd: Path) -> tuple[object, Call
     if is_a(table, "pyiceberg.table", "Table"):
         reload = partial(table.catalog.load_table, table.name())
         return reload(), reload
-    if not isinstance(table, str | os.PathLike) and not loaded(table, pinned=False):
+    head = loaded(table, pinned=False)
+    if not head and not isinstance(table, str | os.PathLike):
         raise TypeError(f"audit() takes a table that has versions, and not a {type(table).__name__}")
-    head = loaded(table, pinned=False) or Table(table if isinstance(table, str) else as_file(table))
+    head = head or Table(table if isinstance(table, str) else as_file(table))
     name, at, branch = head.operand.rpartition("@")
     is_iceberg = head.operand.startswith("iceberg:")
     whole, branch = (head._replace(operand=name), branch) if is_iceberg and at else (head, "main")

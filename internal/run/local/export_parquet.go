@@ -45,7 +45,7 @@ func (e export) writeParquet(ctx context.Context, folder, target string) error {
 	}
 	err = e.writeRelations(ctx, "export_parquet", files, folder, target)
 	if err != nil && wide {
-		return fault.Errorf("%w", err).Advise("a 128-bit integer of over 38 digits needs a .duckdb file")
+		return fault.Wrap(err).Advise("a 128-bit integer of over 38 digits needs a .duckdb file")
 	}
 	return err
 }
